@@ -1,0 +1,47 @@
+/** Bars in columns, oldest first. Prices are bids. */
+export interface Candles {
+  readonly length: number;
+  /** Opening times in milliseconds since 1970, strictly increasing. A time with no zone is read as UTC. */
+  readonly time: Float64Array;
+  readonly open: Float64Array;
+  readonly high: Float64Array;
+  readonly low: Float64Array;
+  readonly close: Float64Array;
+  /** Zeros where the source has no volume. */
+  readonly volume: Float64Array;
+  /** Each bar's recorded spread in points, where the source has one. */
+  readonly spread?: Float64Array;
+  /** Further columns by name, for custom features. */
+  readonly extra?: Readonly<Record<string, Float64Array>>;
+}
+
+/** One closed bar. */
+export interface Bar {
+  time: number;
+  open: number;
+  high: number;
+  low: number;
+  close: number;
+  volume: number;
+  spread?: number;
+  extra?: Readonly<Record<string, number>>;
+}
+
+/** The bars from `start` up to, but not including, `end`. The columns share memory with the source. */
+export function sliceCandles(candles: Candles, start: number, end: number = candles.length): Candles {
+  const cut = (column: Float64Array) => column.subarray(start, end);
+  const time = cut(candles.time);
+  return {
+    length: time.length,
+    time,
+    open: cut(candles.open),
+    high: cut(candles.high),
+    low: cut(candles.low),
+    close: cut(candles.close),
+    volume: cut(candles.volume),
+    ...(candles.spread && { spread: cut(candles.spread) }),
+    ...(candles.extra && {
+      extra: Object.fromEntries(Object.entries(candles.extra).map(([name, column]) => [name, cut(column)])),
+    }),
+  };
+}
