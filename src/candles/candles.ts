@@ -45,3 +45,20 @@ export function sliceCandles(candles: Candles, start: number, end: number = cand
     }),
   };
 }
+
+/** The bar at `index`, as live use would receive it. */
+export function barAt(candles: Candles, index: number): Bar {
+  const bar: Bar = {
+    time: candles.time[index],
+    open: candles.open[index],
+    high: candles.high[index],
+    low: candles.low[index],
+    close: candles.close[index],
+    volume: candles.volume[index],
+  };
+  if (candles.spread) bar.spread = candles.spread[index];
+  if (candles.extra) {
+    bar.extra = Object.fromEntries(Object.entries(candles.extra).map(([name, column]) => [name, column[index]]));
+  }
+  return bar;
+}
