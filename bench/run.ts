@@ -1,0 +1,112 @@
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { type Contestant, contestants } from "./contestants.ts";
+import { benchNode, benchPath, describeMachine, execute, installPeers, pytorchVersion } from "./environment.ts";
+import { race } from "./race.ts";
+import { startupReport } from "./startup.ts";
+import { sweepWorkloads } from "./sweep.ts";
+import { report } from "./tables.ts";
+import { type Workload, workloads } from "./workloads.ts";
+
+const list = (text: string) => text.toLowerCase().split(",");
+
+function positive(text: string): number {
+  if (!(Number(text) > 0 && Number.isFinite(Number(text)))) throw new InvalidArgumentError("Give a positive number.");
+  return Number(text);
+}
+
+const program = new Command("npm run bench --")
+  .description(
+    "Times candlenet beside its peers: workloads A to G, then the whole jobs. PYTHON names PyTorch's Python.",
+  )
+  .option("--only <rows>", "rows or jobs, such as B,F or F-train or train or S7 or a job's file name", list)
+  .option("--contestants <names>", `of ${contestants.map(({ name }) => name).join(", ")}; or a name's first word`, list)
+  .option("--seconds <number>", "time for each measurement", positive, 1)
+  .option("--sweep", "time shapes that nothing was tuned to")
+  .option("--seed <number>", "draws the sweep's widths", positive, 1)
+  .option("--startup", "time the import, the first prediction and the first training step")
+  .option("--jobs", "run the whole jobs in bench/jobs")
+  .addOption(new Option("--write", "put the results in docs/speed.md").conflicts(["only", "contestants"]))
+  .parse();
+const options = program.opts();
+
+/** The items that answer to one of the `wanted` names, or all of them. */
+function select<Item>(items: Item[], wanted: string[] | undefined, namesOf: (item: Item) => string[]): Item[] {
+  if (!wanted) return items;
+  const matches = (item: Item, name: string) => namesOf(item).some((own) => own.toLowerCase() === name);
+  const unknown = wanted.find((name) => !items.some((item) => matches(item, name)));
+  if (unknown === undefined) return items.filter((item) => wanted.some((name) => matches(item, name)));
+  throw new Error(`"${unknown}" is not one of: ${[...new Set(items.flatMap(namesOf))].join(", ")}`);
+}
+
+function chooseContestants(defaults = contestants): Contestant[] {
+  if (!options.contestants) return defaults;
+  return select(contestants, options.contestants, ({ name }) => [name, name.split("-")[0]]);
+}
+
+function workloadsReport(all: Workload[], chosen: Contestant[]): string {
+  const rows = select(all, options.only, ({ id, task }) => [id, task, `${id}-${task}`]);
+  const lacksPytorch = chosen.some(({ side }) => side === "python") && !pytorchVersion();
+  const entrants = chosen.filter(({ side }) => side !== "python" || !lacksPytorch);
+  const note = lacksPytorch ? "\n\nPyTorch was skipped: set PYTHON to a Python that has torch and numpy." : "";
+  return report(rows.map((workload) => race(workload, entrants, options.seconds))) + note;
+}
+
+function sweepReport(): string {
+  const quick = contestants.filter(
+    ({ name, side }) => side !== "python" && !["js-backend", "tfjs-plain"].includes(name),
+  );
+  return workloadsReport(sweepWorkloads(options.seed), chooseContestants(quick));
+}
+
+function jobsReport(): string {
+  const folder = benchPath("jobs");
+  const files = existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".ts")) : [];
+  const outputs = select(files.sort(), options.only, (file) => [file.slice(0, -3)]).map((file) => {
+    console.error(`jobs/${file}`);
+    try {
+      return execute(benchNode(), ["--import", "tsx", `${folder}/${file}`], {
+        cwd: benchPath(".."),
+        stdio: ["ignore", "pipe", "inherit"],
+      });
+    } catch (error) {
+      process.exitCode = 1;
+      return `jobs/${file} failed: ${(error as Error).message}`;
+    }
+  });
+  return outputs.filter(Boolean).join("\n\n");
+}
+
+/** Replaces what stands between the section's two marker comments, or adds them at the end of the page. */
+function writeSection(section: string, text: string): void {
+  const path = benchPath("../docs/speed.md");
+  const page = existsSync(path) ? readFileSync(path, "utf8") : "# Speed\n";
+  const [open, close] = [`<!-- bench:${section} -->`, `<!-- /bench:${section} -->`];
+  const block = `${open}\n\n${text}\n\n${close}`;
+  const old = new RegExp(`${open}(?:(?!${open}).)*?${close}`, "s");
+  writeFileSync(`${path}.tmp`, old.test(page) ? page.replace(old, () => block) : `${page}\n${block}\n`);
+  renameSync(`${path}.tmp`, path);
+}
+
+const sections: Record<string, () => string | Promise<string>> = {
+  workloads: () => workloadsReport(workloads, chooseContestants()),
+  sweep: sweepReport,
+  startup: () => startupReport(chooseContestants(), options.seconds),
+  jobs: jobsReport,
+};
+
+try {
+  installPeers();
+  const asked = Object.keys(sections).filter((section) => options[section]);
+  const defaults = options.only || options.contestants ? ["workloads"] : ["workloads", "jobs"];
+  const machine = describeMachine();
+  for (const section of asked.length > 0 ? asked : defaults) {
+    const text = await sections[section]();
+    if (!text) continue;
+    console.log(`\n${text}`);
+    if (options.write) writeSection(section, `${text}\n\n${machine}`);
+  }
+  console.log(`\n${machine}`);
+} catch (error) {
+  program.error(`error: ${(error as Error).message}`);
+}

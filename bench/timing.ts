@@ -1,0 +1,31 @@
+/**
+ * The median time of one call of `work`, in milliseconds. It runs for about `seconds`, of which the first third is
+ * warm-up; slow work is called twice at least. A returned promise is awaited.
+ */
+export async function medianTime(work: () => unknown, seconds = 1): Promise<number> {
+  const third = (seconds * 1000) / 3;
+
+  // Quick calls are timed in groups of a millisecond or more, so that reading the clock does not count.
+  let calls = 1;
+  const warmAt = performance.now() + third;
+  do {
+    if ((await timeOf(work, calls)) < 1) calls *= 2;
+  } while (performance.now() < warmAt);
+
+  const times: number[] = [];
+  const doneAt = performance.now() + 2 * third;
+  do {
+    times.push((await timeOf(work, calls)) / calls);
+  } while (performance.now() < doneAt || (times.length < 3 && times[0] < 3 * third));
+  return times.sort((a, b) => a - b)[(times.length - 1) >> 1];
+}
+
+/** The time of `calls` calls of `work` together, in milliseconds, with no warm-up. */
+export async function timeOf(work: () => unknown, calls = 1): Promise<number> {
+  const start = performance.now();
+  for (let call = 0; call < calls; call++) {
+    const result = work();
+    if (result instanceof Promise) await result;
+  }
+  return performance.now() - start;
+}
