@@ -62,3 +62,8 @@ export function barAt(candles: Candles, index: number): Bar {
   }
   return bar;
 }
+
+/** Whether a bar's open and close lie within its low and high. */
+export function isConsistent({ open, high, low, close }: Candles, bar: number): boolean {
+  return high[bar] >= Math.max(open[bar], close[bar]) && low[bar] <= Math.min(open[bar], close[bar]);
+}

@@ -1,0 +1,50 @@
+import type { ColumnRole } from "./options.ts";
+
+/**
+ * Header names without case, accents or punctuation, best first: English, German, French, Spanish, Portuguese,
+ * Italian, Dutch, Polish, Swedish, Turkish and Russian.
+ */
+const NAMES: Record<ColumnRole, string> = {
+  time: `unix unixtime unixtimestamp epoch timestamp opentime starttime datetime gmttime utctime timeutc localtime ts
+    date tradedate dtyyyymmdd day datum zeitstempel fecha data tarih дата t`,
+  clock: "time hour zeit uhrzeit heure hora ora tijd czas godzina tid saat время",
+  open: `open opening first eroffnung eroffnungskurs erster ouverture ouv apertura abertura openingskoers otwarcie
+    oppning oppningskurs acılıs acilis открытие откр o`,
+  high: `high highest max maximum hoch hochst hochstkurs tageshoch plushaut haut maximo maxima massimo hoog hoogste
+    najwyzszy hogsta hogst yuksek максимум макс h`,
+  low: `low lowest min minimum tief tiefst tiefstkurs tagestief plusbas bas minimo minima laag laagste najnizszy lagsta
+    lagst dusuk минимум мин l`,
+  close: `close closing closelast last schluss schlusskurs zuletzt letzter cloture fermeture dernier cierre ultimo
+    fechamento fecho chiusura slot slotkoers laatste zamkniecie ostatnio stangning stangningskurs senaste kapanıs
+    kapanis simdi закрытие цена price kurs cours precio preco prezzo c`,
+  volume: "tickvol tickvolume volume vol realvolume volumen volumi wolumen volym hacim hac объем v",
+  spread: "spread спред",
+};
+
+/** Words that a name may carry without changing its meaning, as in "Open price" and "BidOpen". */
+const FILLER = /^(price|bid)$/;
+/** Words that make a column something else, as in "Open interest" and "Volume MA". */
+const OTHER_MEANING = /^(time|date|interest|int|ma|change|prev|previous|week|taker)$/;
+
+const RANKED = Object.fromEntries(Object.entries(NAMES).map(([role, names]) => [role, names.split(/\s+/)]));
+
+function wordsOf(name: string): string[] {
+  const spaced = name.replace(/(?<=.)[([][^()[\]]*[)\]]/g, " ").replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  const plain = spaced.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return plain.match(/\p{L}+/gu) ?? [];
+}
+
+/**
+ * How well a header name fits a role: lower is better, and Infinity is not at all. A known name beats one that only
+ * contains a known word, such as "Adj Close" or "Volume BTC".
+ */
+export function rankName(name: string, role: ColumnRole): number {
+  const known = RANKED[role];
+  const words = wordsOf(name);
+  const meant = words.length > 1 ? words.filter((word) => !FILLER.test(word)) : words;
+  const rank = known.indexOf(meant.join(""));
+  if (rank >= 0) return rank;
+  const isTime = role === "time" || role === "clock";
+  if (words.some((word) => (isTime ? /^(close|end)$/ : OTHER_MEANING).test(word))) return Infinity;
+  return meant.some((word) => word.length > 1 && known.includes(word)) ? known.length : Infinity;
+}

@@ -1,0 +1,102 @@
+import { UNORDERED_DATE } from "./dates.ts";
+import type { Layout } from "./layout.ts";
+import { provenMark } from "./numbers.ts";
+import { CandleError, type DateOrder, type DecimalMark, option, PRICES, quote } from "./options.ts";
+import { type Cell, placeOf, type Row, type Table } from "./table.ts";
+import { isFinerThanSeconds, type TimeFormat, timeKindOf } from "./times.ts";
+
+// Each search here reads only as far as the first proof. A later cell that disagrees is refused when it is read.
+
+export const DECIMAL_FIX = `set ${option("decimal")} to "." or ","`;
+export const DATE_ORDER_FIX = `set ${option("dateOrder")} to "dmy" or "mdy"`;
+
+function* bodyOf(table: Table, { sample }: Layout): Generator<Row> {
+  for (const row of table.rows()) if (row.number >= sample[0].number) yield row;
+}
+
+/**
+ * The decimal mark that the prices prove, or failing that, any other number. Undefined if nothing does, as with whole
+ * numbers or yen quotes such as 141.264.
+ */
+export function findDecimalMark(table: Table, layout: Layout): DecimalMark | undefined {
+  if (table.pointOnly) return undefined;
+  const { time, clock } = layout.columns;
+  const prices = PRICES.map((role) => layout.columns[role]);
+  let elsewhere: DecimalMark | undefined;
+  let doubt: string | undefined;
+  for (const row of bodyOf(table, layout)) {
+    for (const column of prices) {
+      const cell = row.cells[column];
+      if (typeof cell === "number") return ".";
+      const mark = provenMark(cell);
+      if (mark) return mark;
+      if (/\d,\d{3}\s*$/.test(cell)) doubt ??= `${placeOf(table, row)}: ${quote(cell)}`;
+    }
+    elsewhere ??= row.cells
+      .map((cell, at) => (at === time || at === clock ? undefined : provenMark(cell)))
+      .find(Boolean);
+  }
+  if (elsewhere || !doubt) return elsewhere;
+  throw new CandleError(`${doubt} could have a decimal comma or a comma between thousands; ${DECIMAL_FIX}`);
+}
+
+/** How the time column is written. */
+export function findTimeFormat(table: Table, layout: Layout, dateOrder: DateOrder | undefined): TimeFormat {
+  const { time, clock } = layout.columns;
+  const cells = layout.sample.map((row) => row.cells[time] ?? "");
+  const isCounted = table.milliseconds && cells.some((cell) => typeof cell === "number");
+  const kinds = cells.map(timeKindOf).filter(Boolean);
+  // An epoch can spell a date by chance, but not in most rows.
+  const kind = isCounted ? "milliseconds" : (kinds.sort()[kinds.length >> 1] ?? "date");
+  if (kind === "epoch") refuseRounded(cells);
+  const clocks = layout.sample.map((row) => (clock === undefined ? "" : String(row.cells[clock]).trim()));
+  const widest = Math.max(0, ...clocks.filter((text) => /^\d+$/.test(text)).map((text) => text.length));
+  return {
+    kind,
+    dateOrder: dateOrder ?? (kind === "date" ? findDateOrder(table, layout) : "ymd"),
+    inSeconds: kind === "epoch" && !cells.some(isFinerThanSeconds) && !isFinerThanSeconds(lastTime(table, layout)),
+    clockDigits: widest + (widest % 2),
+  };
+}
+
+/** The last time of a file that starts so near 1970 that its milliseconds are as small as seconds. */
+function lastTime(table: Table, layout: Layout): Cell {
+  const { time } = layout.columns;
+  let last = layout.sample[0].cells[time];
+  if (Math.abs(Number(last)) < 4e9) return last;
+  for (const { cells } of bodyOf(table, layout)) if (timeKindOf(cells[time])) last = cells[time];
+  return last;
+}
+
+function refuseRounded(epochs: Cell[]): void {
+  if (!epochs.every((cell) => /^\s*\d([.,]\d{1,5})?E\+?\d+\s*$/i.test(String(cell)))) return;
+  throw new CandleError(
+    `Times such as ${quote(epochs[0])} were rounded by a spreadsheet; save that column as whole numbers, or use the original file`,
+  );
+}
+
+function findDateOrder(table: Table, layout: Layout): DateOrder {
+  const dateIn = ({ cells }: Row) => UNORDERED_DATE.exec(String(cells[layout.columns.time]).trim());
+  if (!layout.sample.some(dateIn)) return "ymd";
+  let proven: DateOrder | undefined;
+  let doubt: { row: Row; date: string } | undefined;
+  let previous: RegExpExecArray | undefined;
+  let yearIsLast = false;
+  for (const row of bodyOf(table, layout)) {
+    const date = dateIn(row);
+    if (!date || date[0] === previous?.[0]) continue;
+    // In 24-01-15 the year could be at either end. The day is the field that moves alone.
+    const moved = [1, 2, 3].filter((field) => previous && date[field] !== previous[field]);
+    yearIsLast ||= date[3].length === 4 || (moved.length === 1 && moved[0] !== 3);
+    if (!yearIsLast && moved.length === 1) return "ymd";
+    const [first, second] = [Number(date[1]), Number(date[2])];
+    if (first > 12 !== second > 12) proven ??= first > 12 ? "dmy" : "mdy";
+    if (proven && yearIsLast) return proven;
+    if (first !== second) doubt ??= { row, date: date[0] };
+    previous = date;
+  }
+  // No country writes the month first with dots.
+  if (!doubt || (yearIsLast && doubt.date.includes("."))) return "dmy";
+  const problem = `${quote(doubt.date)} could have the day or the month first, and no other date settles it`;
+  throw new CandleError(`${placeOf(table, doubt.row)}: ${problem}; ${DATE_ORDER_FIX}`);
+}

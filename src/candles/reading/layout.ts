@@ -1,0 +1,174 @@
+import { rankName } from "./column-names.ts";
+import { readClock } from "./dates.ts";
+import { isNumeric, readNumber } from "./numbers.ts";
+import { CandleError, type ColumnRole, option, PRICES, quote, type ReadOptions } from "./options.ts";
+import { type Cell, headOf, isBlank, placeOf, type Row, type Table } from "./table.ts";
+import { timeKindOf } from "./times.ts";
+
+type Columns = Partial<Record<ColumnRole, number>>;
+
+/** Where things are in a table. Columns count from 0. */
+export interface Layout {
+  /** Empty if the table has no header. */
+  names: string[];
+  /** The number of the header's row, or 0. */
+  headerRow: number;
+  columns: Columns & Record<"time" | (typeof PRICES)[number], number>;
+  extra: [name: string, column: number][];
+  /** The opening rows that hold bars. */
+  sample: Row[];
+}
+
+export const COLUMNS_FIX = `set ${option("columns")} to the names or numbers of the time, open, high, low and close columns`;
+
+/** Finds the columns: as the options say, else by their names, else by the usual order. */
+export function findLayout(table: Table, options: ReadOptions): Layout {
+  const head = headOf(table.rows());
+  if (head.length === 0)
+    throw new CandleError(`There are no bars: the ${table.format === "rows" ? "list" : "file"} is empty`);
+  const header = table.names ? undefined : findHeader(head);
+  const names = table.names ?? header?.cells.map((cell) => String(cell).trim()) ?? [];
+  const headerRow = header?.number ?? 0;
+  const body = head.filter((row) => row.number > headerRow);
+  if (body.length === 0) throw new CandleError("There are no bars below the header");
+  const filled = body.filter(holdsNumbers);
+  const sample = filled.length > 0 ? filled : body;
+
+  const chosen: Columns = {};
+  for (const [role, column] of Object.entries(options.columns ?? {})) {
+    if (column !== undefined) chosen[role as ColumnRole] = locate(column, names, sample);
+  }
+  const columns = names.length > 0 ? byName(names, sample, chosen, table) : byPosition(sample, chosen, table);
+  const missing = (["time", ...PRICES] as const).filter((role) => columns[role] === undefined);
+  if (missing.length > 0) {
+    const seen =
+      names.length > 0
+        ? `among ${quote(names.join(", "))}`
+        : `in ${placeOf(table, sample[0]).toLowerCase()}, ${quote(sample[0].cells.join(table.delimiter))}`;
+    throw new CandleError(`No column for ${missing.join(", ")} was found ${seen}; ${COLUMNS_FIX}`);
+  }
+  const extra = (options.extra ?? []).map((name): [string, number] => [name, locate(name, names, sample)]);
+  return { names, headerRow, columns: columns as Layout["columns"], extra, sample };
+}
+
+function holdsNumbers({ cells }: Row): boolean {
+  return cells.filter(isNumeric).length >= 4;
+}
+
+/** The row above the bars that names the most prices, or else a full row of words, in some unknown language. */
+function findHeader(head: Row[]): Row | undefined {
+  const firstBar = head.findIndex((row) => holdsNumbers(row) && row.cells.some(timeKindOf));
+  const above = firstBar < 0 ? head : head.slice(0, firstBar);
+  const pricesNamed = above.map(
+    ({ cells }) => PRICES.filter((role) => cells.some((cell) => rankName(String(cell), role) < Infinity)).length,
+  );
+  const most = Math.max(0, ...pricesNamed);
+  if (most >= (firstBar < 0 ? 1 : 3)) return above[pricesNamed.lastIndexOf(most)];
+  const isWord = (cell: Cell) => /\p{L}/u.test(String(cell));
+  return above.findLast(({ cells }) => cells.filter(isWord).length >= 4 && !cells.some(timeKindOf));
+}
+
+/** The index of a column that the user named or numbered. */
+function locate(column: string | number, names: string[], sample: Row[]): number {
+  const simplify = (name: string) => name.replace(/[<>]/g, "").trim().toLowerCase();
+  const named = typeof column === "string" ? names.map(simplify).indexOf(simplify(column)) : -1;
+  const index = named >= 0 ? named : Number(column) - 1;
+  const width = Math.max(names.length, sample[0].cells.length);
+  if (Number.isInteger(index) && index >= 0 && index < width) return index;
+  const choices = names.length > 0 ? `, or named ${quote(names.join(", "))}` : "";
+  throw new CandleError(`There is no column ${quote(column)}: the columns are numbered 1 to ${width}${choices}`);
+}
+
+/** Whether most of a column's opening cells pass, so that one bad cell is reported as such and misleads nothing. */
+function mostly(sample: Row[], column: number, test: (cell: Cell) => unknown): boolean {
+  return sample.filter(({ cells }) => !isBlank(cells[column]) && test(cells[column])).length >= sample.length / 2;
+}
+
+function byName(names: string[], sample: Row[], chosen: Columns, table: Table): Columns {
+  const columns = { ...chosen };
+  const isFree = (column: number) => !Object.values(columns).includes(column);
+  const ranked = (role: ColumnRole) =>
+    names
+      .map((name, column) => ({ column, rank: rankName(name, role) }))
+      .filter(({ column, rank }) => rank < Infinity && isFree(column))
+      .sort((a, b) => a.rank - b.rank);
+
+  for (const role of [...PRICES, "volume", "spread"] as const) {
+    if (columns[role] !== undefined) continue;
+    const [best, next] = ranked(role);
+    if (next && next.rank === best.rank && role !== "volume" && role !== "spread") {
+      const both = [best, next].map(({ column }) => `${column + 1} (${quote(names[column])})`).join(" and ");
+      throw new CandleError(`Columns ${both} could both be the ${role}; ${COLUMNS_FIX}`);
+    }
+    if (best) columns[role] = best.column;
+  }
+
+  const named = [...ranked("time"), ...ranked("clock")].map(({ column }) => column);
+  const clocks = ranked("clock").filter(({ column }) => mostly(sample, column, isClock));
+  const holdsTimes = (column: number) => isFree(column) && mostly(sample, column, timeKindOf);
+  const distinct = (column: number) => new Set(sample.map(({ cells }) => cells[column])).size;
+  const candidates = named.filter((column) => column !== clocks[0]?.column && holdsTimes(column));
+  // Of a date and a full timestamp side by side, the timestamp tells more bars apart.
+  columns.time ??=
+    candidates.sort((a, b) => distinct(b) - distinct(a))[0] ??
+    (table.milliseconds ? named[0] : undefined) ??
+    findTime(sample, (column) => isFree(column) && (column === 0 || named.includes(column)), isFree) ??
+    named[0];
+  columns.clock ??= clocks.find(({ column }) => isFree(column))?.column ?? findColonClock(sample, columns.time, isFree);
+  return columns;
+}
+
+function isClock(cell: Cell): boolean {
+  return /^\d{1,6}$/.test(String(cell).trim()) || isColonClock(cell);
+}
+
+function isColonClock(cell: Cell): boolean {
+  return typeof cell === "string" && /^\s*\d\d?:.{2,40}$/.test(cell) && !Number.isNaN(readClock(cell).milliseconds);
+}
+
+/** The time of day that stands next to the date. */
+function findColonClock(sample: Row[], time: number | undefined, isFree = (_: number) => true): number | undefined {
+  if (time === undefined) return undefined;
+  return [time + 1, time - 1].find((column) => isFree(column) && mostly(sample, column, isColonClock));
+}
+
+/** The first column of dates, or else of numbers that can be times. */
+function findTime(sample: Row[], mayCount: (column: number) => boolean, mayDate = mayCount): number | undefined {
+  const all = [...sample[0].cells.keys()];
+  const isSpelledDate = (cell: Cell) => timeKindOf(cell) === "date" && !isNumeric(cell);
+  return (
+    all.find((column) => mayDate(column) && mostly(sample, column, isSpelledDate)) ??
+    all.find((column) => mayCount(column) && mostly(sample, column, timeKindOf))
+  );
+}
+
+/** Time, perhaps the time of day, then open, high, low, close and volume. Columns of words are passed over. */
+function byPosition(sample: Row[], chosen: Columns, table: Table): Columns {
+  const time = chosen.time ?? (table.milliseconds ? 0 : findTime(sample, () => true));
+  if (time === undefined) return chosen;
+  let clock = chosen.clock ?? findColonClock(sample, time);
+  const numeric = [...sample[0].cells.keys()].filter(
+    (column) => column > time && column !== clock && !mostly(sample, column, isLabel),
+  );
+  // A time of day without colons looks like a price, but the prices only make bars when it is left out.
+  const isShifted = !makeBars(sample, numeric) && makeBars(sample, numeric.slice(1));
+  if (clock === undefined && !table.milliseconds && isShifted && mostly(sample, numeric[0], isClock)) {
+    clock = numeric.shift();
+  }
+  const [open, high, low, close, next] = numeric;
+  const volume = Object.values(chosen).includes(next) ? undefined : next;
+  return { time, clock, open, high, low, close, volume, ...chosen };
+}
+
+function isLabel(cell: Cell): boolean {
+  return /^\s*\p{L}/u.test(String(cell)) && !isNumeric(cell);
+}
+
+function makeBars(sample: Row[], columns: number[]): boolean {
+  const fitting = sample.filter(({ cells }) => {
+    const values = columns.slice(0, 4).map((column) => cells[column] ?? "");
+    const [open, high, low, close] = values.map((cell) => readNumber(cell, ".") || readNumber(cell, ","));
+    return high >= Math.max(open, close) && low <= Math.min(open, close);
+  });
+  return fitting.length > sample.length / 2;
+}

@@ -1,0 +1,64 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import type { Candles } from "../candles.ts";
+import { hstTable } from "./hst-table.ts";
+import { CandleError, quote, type ReadOptions } from "./options.ts";
+import { type Reading, readTable } from "./read-table.ts";
+import { jsonTable, recordTable } from "./record-table.ts";
+import type { Table } from "./table.ts";
+import { textTable } from "./text-table.ts";
+
+/** A file's bytes, or its text. */
+export type CandleSource = Uint8Array | ArrayBuffer | string;
+
+/** The largest file that is read, in bytes. JavaScript cannot hold a much longer string. */
+export const LARGEST_FILE = 500_000_000;
+
+const JSON_START = /^(\[\s*[[{\]]|\{\s*["}]|\/\/.*\s*[[{])/;
+
+/**
+ * Reads a candle file: delimited text, JSON or MetaTrader's `.hst`. The columns and the conventions for numbers and
+ * dates are found from the file. Bars come out oldest first, without duplicates or null rows.
+ *
+ * @throws {@link CandleError} if a row is unreadable or the file is ambiguous.
+ * @example
+ * const candles = parseCandles(await readFile("EURUSD_H1.csv"), { timeZone: "Europe/Helsinki" });
+ */
+export function parseCandles(source: CandleSource, options: ReadOptions = {}): Candles {
+  return readCandles(source, options).candles;
+}
+
+/** As {@link parseCandles}, and also tells how the file was understood and which rows were left out. */
+export function readCandles(source: CandleSource, options: ReadOptions = {}): Reading {
+  return readTable(toTable(source), options);
+}
+
+/**
+ * Candles from `[time, open, high, low, close, volume]` arrays, or from objects with such keys. A time is a number of
+ * milliseconds, a `Date` or text. Rows are ordered and cleaned as in {@link parseCandles}.
+ */
+export function toCandles(rows: readonly (readonly unknown[] | object)[], options: ReadOptions = {}): Candles {
+  if (!Array.isArray(rows)) throw new TypeError(`toCandles takes an array of rows, not ${quote(rows)}`);
+  return readTable({ ...recordTable(rows, "rows"), milliseconds: "utc" }, options).candles;
+}
+
+function toTable(source: CandleSource): Table {
+  if (typeof source === "string") return tableOfText(source.replace(/^\uFEFF/, ""));
+  if (typeof source?.byteLength !== "number") {
+    throw new TypeError(
+      `Candles are parsed from a file's bytes or text, not ${typeof source}; for rows, use toCandles`,
+    );
+  }
+  if (source.byteLength > LARGEST_FILE) {
+    throw new CandleError(`The file is larger than the limit of ${LARGEST_FILE / 1e6} MB; split it by date`);
+  }
+  const bytes = ArrayBuffer.isView(source) ? source : new Uint8Array(source);
+  return hstTable(bytes) ?? tableOfText(legacyHookDecode(bytes));
+}
+
+function tableOfText(text: string): Table {
+  if (text.slice(0, 1000).includes("\0")) {
+    throw new CandleError("The file is neither text nor MetaTrader 4 history; unpack it, or save it as CSV in UTF-8");
+  }
+  const content = text.trimStart();
+  return JSON_START.test(content) ? jsonTable(content) : textTable(text);
+}

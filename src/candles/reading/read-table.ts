@@ -1,0 +1,126 @@
+import { type Candles, isConsistent } from "../candles.ts";
+import { isoTime, type Tally } from "../tally.ts";
+import { BarReader } from "./bar-reader.ts";
+import { DECIMAL_FIX, findDecimalMark, findTimeFormat } from "./conventions.ts";
+import { COLUMNS_FIX, findLayout, type Layout } from "./layout.ts";
+import {
+  CandleError,
+  type ColumnRole,
+  checkOptions,
+  type DateOrder,
+  type DecimalMark,
+  option,
+  type ReadOptions,
+  ROLES,
+} from "./options.ts";
+import { isNewestFirst, orderRows } from "./order.ts";
+import type { Table } from "./table.ts";
+import { localToUtc } from "./zones.ts";
+
+/** How a file was understood. */
+export interface Dialect {
+  format: "text" | "json" | "hst" | "rows";
+  delimiter?: string;
+  /** Each column that was used, by its header name, or by its number from 1 if it has none. */
+  columns: Partial<Record<ColumnRole, string | number>>;
+  decimal: DecimalMark;
+  /** The order of the dates, or a spreadsheet's serial days, or a count since 1970. */
+  times: DateOrder | "serial" | "epoch";
+  /** `"file"` if the times carry their own zone; else the zone they were read in. */
+  timeZone: string;
+  newestFirst: boolean;
+}
+
+/** Candles, with how they were read and which rows were left out or moved. */
+export interface Reading {
+  candles: Candles;
+  dialect: Dialect;
+  problems: Record<"duplicates" | "disorder" | "nullRows" | "skippedLines", Tally>;
+}
+
+/** Too few bars to tell wrong columns from a faulty bar. */
+const FEW_BARS = 3;
+
+export function readTable(table: Table, options: ReadOptions): Reading {
+  checkOptions(options);
+  const layout = findLayout(table, options);
+  const provenDecimal = options.decimal ?? findDecimalMark(table, layout);
+  const decimal = provenDecimal ?? ".";
+  const timeFormat = findTimeFormat(table, layout, options.dateOrder);
+  const reader = new BarReader(table, layout, decimal, timeFormat);
+  for (const row of table.rows()) reader.add(row);
+  const { length, nullRows, skippedLines } = reader;
+  if (length === 0) throw new CandleError("There are no bars: no row has both a time and prices");
+
+  let columns = [reader.time, ...reader.fields.map(({ values }) => values)].map((all) => all.subarray(0, length));
+  const [time, , , , close] = columns;
+  const newestFirst = isNewestFirst(time);
+  if (newestFirst) for (const column of columns) column.reverse();
+  const zonedTimes = table.milliseconds === "local" ? 0 : reader.zonedTimes;
+  if (options.timeZone !== undefined && zonedTimes < length) {
+    if (zonedTimes > 0) throw new CandleError(`Only some times have an offset, so ${option("timeZone")} cannot apply`);
+    localToUtc(time, options.timeZone);
+  }
+  const { rows, duplicates, disorder } = orderRows(time, close);
+  if (rows) columns = columns.map((column) => Float64Array.from(rows, (row) => column[row]));
+
+  const candles = assemble(columns, layout);
+  if (!provenDecimal && table.format === "text") refuseThousandfoldJump(candles);
+  refuseWrongColumns(candles);
+  const { kind, dateOrder } = timeFormat;
+  const dialect: Dialect = {
+    format: table.format,
+    ...(table.delimiter && { delimiter: table.delimiter }),
+    columns: describeColumns(layout),
+    decimal,
+    times: kind === "date" ? dateOrder : kind === "serial" ? kind : "epoch",
+    timeZone: zonedTimes > 0 ? "file" : (options.timeZone ?? "UTC"),
+    newestFirst,
+  };
+  return { candles, dialect, problems: { duplicates, disorder, nullRows, skippedLines } };
+}
+
+function assemble([time, open, high, low, close, ...rest]: Float64Array[], { columns, extra }: Layout): Candles {
+  const { length } = time;
+  const volume = (columns.volume !== undefined && rest.shift()) || new Float64Array(length);
+  const spread = columns.spread === undefined ? undefined : rest.shift();
+  for (let bar = 0; bar < length; bar++) {
+    volume[bar] ||= 0;
+    if (spread && Number.isNaN(spread[bar])) spread[bar] = bar > 0 ? spread[bar - 1] : 0;
+  }
+  return {
+    ...{ length, time, open, high, low, close, volume },
+    // A column of zeros is a spread that was not recorded, not free trading.
+    ...(spread?.some((points) => points > 0) && { spread }),
+    ...(extra.length > 0 && { extra: Object.fromEntries(extra.map(([name], index) => [name, rest[index]])) }),
+  };
+}
+
+function describeColumns({ columns, names }: Layout): Dialect["columns"] {
+  return Object.fromEntries(
+    ROLES.flatMap((role) => {
+      const column = columns[role];
+      return column === undefined ? [] : [[role, names[column] || column + 1]];
+    }),
+  );
+}
+
+/** A price that goes from 998 to 1.002 shows that the point, taken for a decimal mark, separates thousands. */
+function refuseThousandfoldJump({ length, time, high, low }: Candles): void {
+  const crosses = (whole: number, dotted: number) =>
+    Number.isInteger(whole) && whole >= 500 && whole < 1000 && dotted >= 1 && dotted < 2;
+  for (let bar = 0; bar < length; bar++) {
+    const before = low[Math.max(bar - 1, 0)];
+    if (!crosses(low[bar], high[bar]) && !crosses(before, low[bar]) && !crosses(low[bar], before)) continue;
+    throw new CandleError(`Prices jump a thousandfold at ${isoTime(time[bar])}; correct them, or ${DECIMAL_FIX}`);
+  }
+}
+
+function refuseWrongColumns(candles: Candles): void {
+  let faulty = 0;
+  for (let bar = 0; bar < candles.length; bar++) if (!isConsistent(candles, bar)) faulty++;
+  if (faulty <= Math.max(FEW_BARS, candles.length / 2)) return;
+  throw new CandleError(
+    `In ${faulty} of ${candles.length} bars the open or close is outside low to high, so the columns seem mixed up; ${COLUMNS_FIX}`,
+  );
+}
