@@ -1,0 +1,76 @@
+import * as v from "valibot";
+import { INDICATOR_DIALECTS } from "../indicators.ts";
+
+const MOST_FEATURES = 1000;
+
+const finite = v.pipe(v.number(), v.finite());
+
+const featureSchema = v.strictObject({
+  /** A built-in or registered feature. */
+  name: v.string(),
+  /** Such as `{ period: 14 }`. */
+  settings: v.optional(v.record(v.string(), v.union([finite, v.string()]))),
+  /** Divides the value by the ATR of this period, which frees it of the price's scale. It gives 0 if the ATR is 0. */
+  perAtr: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  /** Multiplies the value, last. */
+  scale: v.optional(finite),
+});
+
+/** The valibot schema of a {@link Recipe}. */
+export const recipeSchema = v.strictObject({
+  dialect: v.picklist(INDICATOR_DIALECTS),
+  features: v.pipe(v.array(featureSchema), v.minLength(1), v.maxLength(MOST_FEATURES)),
+});
+
+/** The values that a network sees of each bar, as plain JSON. */
+export type Recipe = v.InferOutput<typeof recipeSchema>;
+
+/** One entry of a {@link Recipe}. */
+export type RecipeFeature = Recipe["features"][number];
+
+/** Eight values a bar that depend on neither the price's level nor its scale, nor on the clock. */
+export const defaultRecipe: Recipe = {
+  dialect: "metatrader",
+  features: [
+    { name: "change", perAtr: 14 },
+    { name: "body", perAtr: 14 },
+    { name: "upperShadow", perAtr: 14 },
+    { name: "lowerShadow", perAtr: 14 },
+    { name: "direction" },
+    { name: "rsi", settings: { period: 14 }, scale: 0.01 },
+    { name: "cci", settings: { period: 14 }, scale: 0.01 },
+    { name: "smaDistance", settings: { period: 20 }, perAtr: 20 },
+  ],
+};
+
+/** The twelve values a bar of the original agent, with each indicator taken at the close of its own bar. */
+export const originalRecipe: Recipe = {
+  dialect: "metatrader",
+  features: [
+    { name: "body" },
+    { name: "highFromOpen" },
+    { name: "lowFromOpen" },
+    { name: "volume", scale: 0.001 },
+    { name: "hour" },
+    { name: "weekday" },
+    { name: "month" },
+    { name: "rsi", settings: { period: 14 } },
+    { name: "cci", settings: { period: 14 } },
+    { name: "atr", settings: { period: 14 } },
+    { name: "macd", settings: { fast: 12, slow: 26 } },
+    { name: "macdSignal", settings: { fast: 12, slow: 26, signal: 9 } },
+  ],
+};
+
+/** A checked copy of a recipe. */
+export function checkRecipe(recipe: unknown): Recipe {
+  const result = v.safeParse(recipeSchema, recipe);
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  throw new TypeError(`The recipe is invalid at ${v.getDotPath(issue) ?? "its top"}: ${issue.message}`);
+}
+
+/** The extra columns that a recipe's features name in their `column` setting: the `extra` option for reading. */
+export function recipeColumns({ features }: Recipe): string[] {
+  return [...new Set(features.flatMap(({ settings }) => (settings?.column === undefined ? [] : `${settings.column}`)))];
+}
