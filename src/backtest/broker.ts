@@ -1,0 +1,386 @@
+import { sideOf, WAIT } from "./actions.ts";
+import { swapNights } from "./calendar.ts";
+import { type DealLog, ENTRY } from "./deals.ts";
+import type { Market } from "./market.ts";
+import { type ExitReason, exitQuote, Position, type Trade } from "./position.ts";
+import { exchangeRate, type Terms } from "./terms.ts";
+
+/** The most positions that stacking holds at once. Further orders are refused, as a real broker's limit does. */
+export const MAX_POSITIONS = 1000;
+
+/** As a share of the price. It lets a low of 1.095 reach a stop at 1.1 − 0.005, whichever way the doubles round. */
+const PRICE_TOLERANCE = 1e-13;
+
+/** An account at the last bar's close, in its own currency. */
+export interface Account {
+  readonly balance: number;
+  readonly equity: number;
+  readonly margin: number;
+  readonly freeMargin: number;
+  /** Equity over margin in percent; 0 with no position. */
+  readonly marginLevel: number;
+  /** Equity less balance, swap included. */
+  readonly floatingProfit: number;
+  readonly longUnits: number;
+  readonly shortUnits: number;
+  /** The floating profit of the longs, without swap. */
+  readonly longProfit: number;
+  /** The floating profit of the shorts, without swap. */
+  readonly shortProfit: number;
+}
+
+/** A broker's whole state as plain JSON. */
+export interface BrokerSnapshot {
+  balance: number;
+  equity: number;
+  margin: number;
+  lowestMarginLevel: number | null;
+  trades: number;
+  refusedOrders: number;
+  positions: Position[];
+}
+
+/** Where a broker reports. It keeps no history itself, so its memory is flat. */
+export interface Journal {
+  deals?: DealLog;
+  onTrade?: (trade: Trade) => void;
+}
+
+/**
+ * The rules for fills, costs, stops and margin, for every use. Call {@link Broker.step} for each bar in turn.
+ *
+ * The methods on the hot path take bar numbers and read prices from the market, because V8 allocates for each
+ * fraction that is passed to a call it has not inlined.
+ */
+export class Broker implements Account {
+  balance = 0;
+  equity = 0;
+  margin = 0;
+  /** In percent, at the worst price of any bar; infinite until there has been a position. */
+  lowestMarginLevel = Infinity;
+  /** The number of positions closed. */
+  trades = 0;
+  /** The number of orders that the free margin could not carry. */
+  refusedOrders = 0;
+
+  readonly #market: Market;
+  readonly #terms: Terms;
+  readonly #deals: DealLog | undefined;
+  readonly #onTrade: Journal["onTrade"];
+  readonly #hasSwap: boolean;
+  readonly #hasStops: boolean;
+  /** The first `#count` are open, oldest first; the rest are spare. */
+  readonly #positions = [new Position()];
+  #count = 0;
+  /** At the last close: the longs' units less the shorts', and the floating result in the quote currency. */
+  #netUnits = 0;
+  #floating = 0;
+
+  constructor(market: Market, terms: Terms, journal: Journal = {}) {
+    this.#market = market;
+    this.#terms = terms;
+    this.#deals = journal.deals;
+    this.#onTrade = journal.onTrade;
+    this.#hasSwap = terms.swapLong !== 0 || terms.swapShort !== 0;
+    this.#hasStops = terms.stopLoss !== null || terms.takeProfit !== null;
+    this.reset();
+  }
+
+  get freeMargin(): number {
+    return this.equity - this.margin;
+  }
+
+  get marginLevel(): number {
+    return this.margin > 0 ? (100 * this.equity) / this.margin : 0;
+  }
+
+  get floatingProfit(): number {
+    return this.equity - this.balance;
+  }
+
+  get longUnits(): number {
+    return this.#total(1, "units");
+  }
+
+  get shortUnits(): number {
+    return this.#total(-1, "units");
+  }
+
+  get longProfit(): number {
+    return this.#total(1, "profit");
+  }
+
+  get shortProfit(): number {
+    return this.#total(-1, "profit");
+  }
+
+  /** The side of the oldest position: 1 long, −1 short, 0 with none. */
+  get side(): number {
+    return this.#count > 0 ? this.#positions[0].side : 0;
+  }
+
+  /** Returns to the deposit, with no position. */
+  reset(): void {
+    this.balance = this.equity = this.#terms.deposit;
+    this.margin = this.trades = this.refusedOrders = this.#count = 0;
+    this.lowestMarginLevel = Infinity;
+    if (this.#deals) this.#deals.length = 0;
+  }
+
+  /** Fills the action code decided at the previous close at this bar's open, and lives through the bar to its close. */
+  step(bar: number, code: number): void {
+    this.fill(bar, code);
+    this.watch(bar);
+  }
+
+  /** The first half of a step: trades at the bar's open. */
+  fill(bar: number, code: number): void {
+    if (code === WAIT) return;
+    const side = sideOf(code);
+    if (this.#count > 0 && (side === 0 || !this.#terms.stacking)) {
+      if (side === this.#positions[0].side) return;
+      this.#closeAll(bar, this.#market.open, "signal");
+    }
+    if (side !== 0) this.#open(bar, side);
+  }
+
+  /** The second half of a step: applies stops and the stop-out within the bar, and values the account at its close. */
+  watch(bar: number): void {
+    const { low, high, close } = this.#market;
+    this.#value(bar, close);
+    if (this.#count === 0) return;
+    const worstBid = this.#netUnits > 0 ? low[bar] : high[bar];
+    const worstEquity = this.#equityAt(bar, worstBid);
+    const stoppedOut = worstEquity <= this.#stopOutEquity();
+    if (stoppedOut || this.#hasStops) this.#applyStops(bar, stoppedOut);
+    else this.#noteMarginLevel(worstEquity);
+  }
+
+  /** Values the account at the close of a bar that was skipped as quiet. */
+  value(bar: number): void {
+    this.#value(bar, this.#market.close);
+  }
+
+  /** Closes everything at the close of a bar that has been stepped, as at the end of a test. */
+  finish(bar: number): void {
+    this.#closeAll(bar, this.#market.close, "end");
+    this.#value(bar, this.#market.close);
+  }
+
+  /**
+   * Whether watching the bars from `start` up to `end` is sure to close nothing, so that they can be skipped. It
+   * errs towards no. No quote in those bars may lie further than `travel[end] − travel[start]` from the first open.
+   */
+  isQuiet(start: number, end: number, travel: Float64Array): boolean {
+    if (this.#count !== 1) return this.#count === 0;
+    const { stopLoss, takeProfit, conversion, stopOutLevel } = this.#terms;
+    const position = this.#positions[0];
+    const open = this.#market.open[start];
+    const reach = Math.abs(open - position.entryPrice) + travel[end] - travel[start];
+    if (this.#hasStops && reach >= Math.min(stopLoss ?? Infinity, takeProfit ?? Infinity)) return false;
+    const swap = this.#hasSwap ? Math.abs(this.#swap(position, end - 1)) : 0;
+    const loss = (position.units * reach + swap) * exchangeRate(conversion, Math.max(Math.abs(open) - reach, 0));
+    return this.balance - loss > 0.01 * stopOutLevel * position.margin;
+  }
+
+  /** The state as plain JSON. */
+  snapshot(): BrokerSnapshot {
+    const { balance, equity, margin, trades, refusedOrders } = this;
+    const lowestMarginLevel = this.lowestMarginLevel < Infinity ? this.lowestMarginLevel : null;
+    const positions = this.#positions.slice(0, this.#count).map((position) => ({ ...position }));
+    return { balance, equity, margin, lowestMarginLevel, trades, refusedOrders, positions };
+  }
+
+  /** Continues from a snapshot taken under the same terms. Check an untrusted one with `brokerSnapshotSchema`. */
+  restore({ positions, lowestMarginLevel, ...totals }: BrokerSnapshot): void {
+    Object.assign(this, totals);
+    this.lowestMarginLevel = lowestMarginLevel ?? Infinity;
+    this.#count = positions.length;
+    for (const [index, saved] of positions.entries()) this.#positions[index] = Object.assign(new Position(), saved);
+  }
+
+  #open(bar: number, side: number): void {
+    const { open, spread, time, firstBar } = this.#market;
+    const terms = this.#terms;
+    const price = exitQuote(-side, open[bar], spread[bar]) + side * terms.slippage;
+    const unitValue = Math.abs(price) * exchangeRate(terms.conversion, price);
+    if (this.#count === this.#positions.length) this.#positions.push(new Position());
+    const position = this.#positions[this.#count];
+    position.side = side;
+    position.units = terms.units === null ? terms.deposit / unitValue : terms.units;
+    position.entryBar = firstBar + bar;
+    position.entryTime = time[bar];
+    position.entryPrice = position.exitPrice = price;
+    position.margin = (position.units * unitValue) / terms.leverage;
+    position.commission = this.#commission(position);
+    // A price of zero gives no size and a margin that is not a number, which fails this test too.
+    if (this.#count === 0 ? position.margin + position.commission <= this.balance : this.#canStack(bar, position)) {
+      this.#count++;
+      this.balance -= position.commission;
+      this.#deals?.add(ENTRY, -position.commission);
+    } else {
+      this.refusedOrders++;
+    }
+  }
+
+  #canStack(bar: number, { side, margin, commission }: Position): boolean {
+    this.#value(bar, this.#market.open);
+    const needed = Math.max(this.margin, this.#total(side, "margin") + margin);
+    return this.#count < MAX_POSITIONS && needed + commission <= this.equity;
+  }
+
+  #closeAll(bar: number, bids: Float64Array, reason: ExitReason): void {
+    for (let index = 0; index < this.#count; index++) {
+      const position = this.#positions[index];
+      const { side } = position;
+      position.exitPrice = exitQuote(side, bids[bar], this.#market.spread[bar]) - side * this.#terms.slippage;
+      this.#settle(position, bar, reason, false);
+    }
+    this.#count = 0;
+  }
+
+  /** Books a position's exit at its `exitPrice`. */
+  #settle(position: Position, bar: number, reason: ExitReason, ambiguous: boolean): void {
+    const { side, units, entryPrice, exitPrice } = position;
+    const rate = exchangeRate(this.#terms.conversion, exitPrice);
+    const swap = this.#hasSwap ? this.#money(this.#swap(position, bar) * rate) : 0;
+    const commission = this.#commission(position);
+    const net = this.#money(side * units * (exitPrice - entryPrice) * rate) + swap - commission;
+    this.balance += net;
+    this.trades++;
+    this.#deals?.add(side, net);
+    this.#onTrade?.({
+      side: side > 0 ? "long" : "short",
+      units,
+      entryBar: position.entryBar,
+      entryTime: position.entryTime,
+      entryPrice,
+      exitBar: this.#market.firstBar + bar,
+      exitTime: this.#market.time[bar],
+      exitPrice,
+      profit: net - position.commission,
+      commission: commission + position.commission,
+      swap,
+      reason,
+      ambiguous,
+    });
+  }
+
+  /** Closes what the bar's range reaches. Its path is unknown, so the losing end is taken to come first. */
+  #applyStops(bar: number, stoppedOut: boolean): void {
+    const { open, high, low, close, spread } = this.#market;
+    const { stopLoss, takeProfit, slippage } = this.#terms;
+    // A stop-out cuts the bar short: prices get no further than the bid at which it strikes.
+    const lastBid = stoppedOut ? this.#stopOutBid(bar) : 0;
+    const lowest = Math.min(open[bar], stoppedOut ? lastBid : low[bar]);
+    const highest = Math.max(open[bar], stoppedOut ? lastBid : high[bar]);
+    let worstBid = this.#netUnits > 0 ? lowest : highest;
+    let kept = 0;
+    const balance = this.balance;
+    for (let index = 0; index < this.#count; index++) {
+      const position = this.#positions[index];
+      const { side, entryPrice } = position;
+      // Multiplied by the side, prices read for a short as they do for a long: higher is better.
+      const first = side * exitQuote(side, open[bar], spread[bar]);
+      const worst = side * exitQuote(side, side > 0 ? lowest : highest, spread[bar]);
+      const best = side * exitQuote(side, side > 0 ? highest : lowest, spread[bar]);
+      const stop = side * entryPrice - (stopLoss ?? Infinity);
+      const target = side * entryPrice + (takeProfit ?? Infinity);
+      const tolerance = PRICE_TOLERANCE * Math.abs(entryPrice);
+      const reachesTarget = best >= target - tolerance;
+      if (worst <= stop + tolerance && first < target - tolerance) {
+        const exit = Math.min(first, stop);
+        if (this.#count === 1) worstBid += side * (exit - worst);
+        position.exitPrice = side * (exit - slippage);
+        this.#settle(position, bar, "stopLoss", reachesTarget && first > stop);
+      } else if (reachesTarget) {
+        position.exitPrice = side * Math.max(first, target);
+        this.#settle(position, bar, "takeProfit", false);
+      } else if (stoppedOut) {
+        position.exitPrice = exitQuote(side, lastBid, spread[bar]) - side * slippage;
+        this.#settle(position, bar, "stopOut", false);
+      } else {
+        this.#positions[index] = this.#positions[kept];
+        this.#positions[kept++] = position;
+      }
+    }
+    this.#noteMarginLevel(this.#equityAt(bar, worstBid) - this.balance + balance);
+    if (kept === this.#count) return;
+    this.#count = kept;
+    this.#value(bar, close);
+  }
+
+  /** The first bid at which equity is down to the stop-out level: the open after a gap, else on the way from it. */
+  #stopOutBid(bar: number): number {
+    const { open, low, high } = this.#market;
+    const worstBid = this.#netUnits > 0 ? low[bar] : high[bar];
+    const atOpen = this.#equityAt(bar, open[bar]);
+    const spare = atOpen - this.#stopOutEquity();
+    if (spare <= 0) return open[bar];
+    return open[bar] + ((worstBid - open[bar]) * spare) / (atOpen - this.#equityAt(bar, worstBid));
+  }
+
+  /** Sets equity and margin from the bar's price in `bids`. Hedged positions need the larger side's margin. */
+  #value(bar: number, bids: Float64Array): void {
+    const rate = exchangeRate(this.#terms.conversion, bids[bar]);
+    let floating = 0;
+    let netUnits = 0;
+    let bothMargins = 0;
+    let netMargin = 0;
+    for (let index = 0; index < this.#count; index++) {
+      const position = this.#positions[index];
+      const { side, units, margin } = position;
+      const gain = side * units * (exitQuote(side, bids[bar], this.#market.spread[bar]) - position.entryPrice);
+      position.profit = gain * rate;
+      floating += this.#hasSwap ? gain + this.#swap(position, bar) : gain;
+      netUnits += side * units;
+      bothMargins += margin;
+      netMargin += side * margin;
+    }
+    this.#floating = floating;
+    this.#netUnits = netUnits;
+    this.margin = (bothMargins + Math.abs(netMargin)) / 2;
+    this.equity = this.balance + floating * rate;
+  }
+
+  /** Equity at another bid of a bar whose close has been valued. */
+  #equityAt(bar: number, bid: number): number {
+    const floating = this.#floating + this.#netUnits * (bid - this.#market.close[bar]);
+    return this.balance + floating * exchangeRate(this.#terms.conversion, bid);
+  }
+
+  #stopOutEquity(): number {
+    return 0.01 * this.#terms.stopOutLevel * this.margin;
+  }
+
+  #noteMarginLevel(equity: number): void {
+    if (100 * equity < this.lowestMarginLevel * this.margin) this.lowestMarginLevel = (100 * equity) / this.margin;
+  }
+
+  /** The commission on one deal at the position's `exitPrice`. */
+  #commission({ units, exitPrice }: Position): number {
+    const { commissionRate, commissionPerLot, contractSize, conversion } = this.#terms;
+    if (commissionRate === 0 && commissionPerLot === 0) return 0;
+    const value = units * Math.abs(exitPrice) * exchangeRate(conversion, exitPrice);
+    return this.#money(commissionRate * value + (commissionPerLot * units) / contractSize);
+  }
+
+  /** The swap earned up to the bar's open, in the quote currency. */
+  #swap({ side, units, entryTime }: Position, bar: number): number {
+    const { swapLong, swapShort, tripleSwapDay } = this.#terms;
+    const nights = swapNights(this.#market.time[bar], tripleSwapDay) - swapNights(entryTime, tripleSwapDay);
+    return (side > 0 ? swapLong : swapShort) * units * nights;
+  }
+
+  #money(amount: number): number {
+    return this.#terms.roundToCents ? (Math.sign(amount) * Math.round(100 * Math.abs(amount))) / 100 : amount;
+  }
+
+  #total(side: number, field: "units" | "profit" | "margin"): number {
+    let total = 0;
+    for (let index = 0; index < this.#count; index++) {
+      if (this.#positions[index].side === side) total += this.#positions[index][field];
+    }
+    return total;
+  }
+}

@@ -1,0 +1,25 @@
+/** A deal's kind in a {@link DealLog}: an entry. An exit is logged as the side it closes, 1 or −1. */
+export const ENTRY = 0;
+
+/** Every change of the balance, in order. It is kept in columns, so that it can be refilled without allocating. */
+export class DealLog {
+  length = 0;
+  /** Profit, swap and commission together. */
+  net = new Float64Array(256);
+  /** 0 for an entry, 1 for the exit of a long and −1 for the exit of a short. */
+  kind = new Int8Array(256);
+
+  add(kind: number, net: number): void {
+    if (this.length === this.net.length) this.#grow();
+    this.kind[this.length] = kind;
+    this.net[this.length++] = net;
+  }
+
+  #grow(): void {
+    const { net, kind, length } = this;
+    this.net = new Float64Array(2 * length);
+    this.kind = new Int8Array(2 * length);
+    this.net.set(net);
+    this.kind.set(kind);
+  }
+}

@@ -1,0 +1,16 @@
+export { ACTIONS, type Action, type Actions, BUY, CLOSE, SELL, toActionCodes, WAIT } from "./actions.ts";
+export { type BacktestResult, backtest, type Strategy } from "./backtest.ts";
+export { type Account, Broker, type BrokerSnapshot, type Journal, MAX_POSITIONS } from "./broker.ts";
+export { CRITERIA, type Criterion, type CriterionName, SCORE_PER_MISSING_TRADE, scoreMetrics } from "./criteria.ts";
+export { type Deal, type DealMetrics, dealMetrics } from "./deal-metrics.ts";
+export { DealLog } from "./deals.ts";
+export { describeTerms } from "./describe.ts";
+export { createMarket, type Market } from "./market.ts";
+export type { Metrics } from "./metrics.ts";
+export { brokerSnapshotSchema, PaperAccount, type PaperSnapshot, paperSnapshotSchema } from "./paper.ts";
+export type { ExitReason, Position, Trade } from "./position.ts";
+export { resolveTerms } from "./resolve.ts";
+export { findRollover } from "./rollover.ts";
+export { Scorer, type ScorerOptions } from "./scorer.ts";
+export type { AccountTerms, Rollover, SpreadTerms, Terms, TradingOptions } from "./terms.ts";
+export { termsSchema } from "./terms.ts";

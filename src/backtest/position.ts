@@ -1,0 +1,46 @@
+/** Why a position was closed. */
+export type ExitReason = "signal" | "stopLoss" | "takeProfit" | "stopOut" | "end";
+
+/** A position from its entry to its exit. Money is in the account's currency. */
+export interface Trade {
+  side: "long" | "short";
+  units: number;
+  entryBar: number;
+  entryTime: number;
+  entryPrice: number;
+  exitBar: number;
+  /** The opening time of the bar in which it closed. */
+  exitTime: number;
+  exitPrice: number;
+  /** After every cost. The trades' profits sum to the net profit. */
+  profit: number;
+  /** Paid on both sides together. */
+  commission: number;
+  /** Earned; negative is a charge. */
+  swap: number;
+  reason: ExitReason;
+  /** The bar reached both the stop loss and the take profit, and the stop loss was taken. */
+  ambiguous: boolean;
+}
+
+/** An open position. The broker reuses these objects. */
+export class Position {
+  /** 1 for a long, −1 for a short. */
+  side = 0;
+  units = 0;
+  entryBar = 0;
+  entryTime = 0;
+  entryPrice = 0;
+  /** Paid at the entry. */
+  commission = 0;
+  margin = 0;
+  /** The price it was last valued at, and finally closed at. */
+  exitPrice = 0;
+  /** At the last close, without swap. */
+  profit = 0;
+}
+
+/** The price at which a side can leave: a long at the bid, a short at the ask. */
+export function exitQuote(side: number, bid: number, spread: number): number {
+  return bid + spread * ((1 - side) >> 1);
+}
