@@ -1,11 +1,12 @@
 import { type Bar, barAt, type Candles } from "../candles/candles.ts";
 import { show } from "../common/checks.ts";
-import { type Action, type Actions, actionCode, requireActionPerBar, WAIT } from "./actions.ts";
+import { type Action, type Actions, actionCode, toActionCodes, WAIT } from "./actions.ts";
 import { type Account, Broker } from "./broker.ts";
 import { DealLog } from "./deals.ts";
 import { createMarket, type Market } from "./market.ts";
-import { type Metrics, runMetrics } from "./metrics.ts";
+import { type Metrics, type Run, runMetrics } from "./metrics.ts";
 import type { Trade } from "./position.ts";
+import { Replay } from "./replay.ts";
 import { resolveTerms } from "./resolve.ts";
 import type { Terms, TradingOptions } from "./terms.ts";
 
@@ -41,32 +42,48 @@ export function backtest(
 ): BacktestResult {
   const terms = resolveTerms(candles, options);
   const market = createMarket(candles, terms);
-  if (typeof (actions as Strategy)?.next === "function") {
-    return simulate(market, terms, (bar, account) => (actions as Strategy).next(barAt(candles, bar), account, bar));
-  }
-  if (typeof actions !== "object" || actions === null || !("length" in actions)) {
+  if (isStrategy(actions)) return stepAll(candles, market, terms, actions);
+  if (typeof actions !== "object" || actions?.length === undefined) {
     throw new TypeError(`actions must be a list or an object with a next method, but is ${show(actions)}`);
   }
-  requireActionPerBar(actions, candles.length);
-  return simulate(market, terms, (bar) => actions[bar]);
+  return replayAll(market, terms, toActionCodes(actions, candles.length));
 }
 
-/** A backtest on a market that is already priced. */
-export function simulate(
-  market: Market,
-  terms: Terms,
-  decide: (bar: number, account: Account) => Action | number,
-): BacktestResult {
-  const trades: Trade[] = [];
-  const deals = new DealLog();
-  const broker = new Broker(market, terms, { deals, onTrade: (trade) => trades.push(trade) });
-  const equity = new Float64Array(market.length);
+function isStrategy(actions: Actions | Strategy): actions is Strategy {
+  return typeof (actions as Strategy | undefined)?.next === "function";
+}
+
+/** A backtest of checked codes on a market that is already priced. */
+export function replayAll(market: Market, terms: Terms, codes: ArrayLike<number>): BacktestResult {
+  const record = createRecord(market);
+  const replay = new Replay(market, terms, record);
+  replay.run(codes);
+  return report({ ...record, market, terms, broker: replay.broker });
+}
+
+function stepAll(candles: Candles, market: Market, terms: Terms, strategy: Strategy): BacktestResult {
+  const record = createRecord(market);
+  const broker = new Broker(market, terms, record);
   for (let bar = 0, code = WAIT; bar < market.length; bar++) {
     broker.step(bar, code);
-    equity[bar] = broker.equity;
-    code = actionCode(decide(bar, broker), bar);
+    record.equity[bar] = broker.equity;
+    code = actionCode(strategy.next(barAt(candles, bar), broker, bar), bar);
   }
   broker.finish(market.length - 1);
-  equity[market.length - 1] = broker.equity;
-  return { trades, equity, metrics: runMetrics({ market, terms, broker, deals, trades, equity }), terms };
+  record.equity[market.length - 1] = broker.equity;
+  return report({ ...record, market, terms, broker });
+}
+
+function createRecord({ length }: Market) {
+  const trades: Trade[] = [];
+  return {
+    trades,
+    deals: new DealLog(),
+    equity: new Float64Array(length),
+    onTrade: (trade: Trade) => trades.push(trade),
+  };
+}
+
+function report(run: Run): BacktestResult {
+  return { trades: run.trades, equity: run.equity, metrics: runMetrics(run), terms: run.terms };
 }

@@ -1,9 +1,23 @@
 import { sideOf, WAIT } from "./actions.ts";
-import { swapNights } from "./calendar.ts";
 import { type DealLog, ENTRY } from "./deals.ts";
 import type { Market } from "./market.ts";
-import { type ExitReason, exitQuote, Position, type Trade } from "./position.ts";
-import { exchangeRate, type Terms } from "./terms.ts";
+import { type ExitReason, Position, type Trade } from "./position.ts";
+import {
+  commissionOn,
+  exchangeRate,
+  exitQuote,
+  fillPrice,
+  gainAt,
+  marginFor,
+  money,
+  type Rules,
+  swapBetween,
+  toRules,
+  tradeSize,
+  unitValue,
+  worstLoss,
+} from "./rules.ts";
+import type { Terms } from "./terms.ts";
 
 /** The most positions that stacking holds at once. Further orders are refused, as a real broker's limit does. */
 export const MAX_POSITIONS = 1000;
@@ -48,9 +62,6 @@ export interface Journal {
 
 /**
  * The rules for fills, costs, stops and margin, for every use. Call {@link Broker.step} for each bar in turn.
- *
- * The methods on the hot path take bar numbers and read prices from the market, because V8 allocates for each
- * fraction that is passed to a call it has not inlined.
  */
 export class Broker implements Account {
   balance = 0;
@@ -64,11 +75,9 @@ export class Broker implements Account {
   refusedOrders = 0;
 
   readonly #market: Market;
-  readonly #terms: Terms;
+  readonly #rules: Rules;
   readonly #deals: DealLog | undefined;
   readonly #onTrade: Journal["onTrade"];
-  readonly #hasSwap: boolean;
-  readonly #hasStops: boolean;
   /** The first `#count` are open, oldest first; the rest are spare. */
   readonly #positions = [new Position()];
   #count = 0;
@@ -78,11 +87,9 @@ export class Broker implements Account {
 
   constructor(market: Market, terms: Terms, journal: Journal = {}) {
     this.#market = market;
-    this.#terms = terms;
+    this.#rules = toRules(terms);
     this.#deals = journal.deals;
     this.#onTrade = journal.onTrade;
-    this.#hasSwap = terms.swapLong !== 0 || terms.swapShort !== 0;
-    this.#hasStops = terms.stopLoss !== null || terms.takeProfit !== null;
     this.reset();
   }
 
@@ -121,7 +128,7 @@ export class Broker implements Account {
 
   /** Returns to the deposit, with no position. */
   reset(): void {
-    this.balance = this.equity = this.#terms.deposit;
+    this.balance = this.equity = this.#rules.deposit;
     this.margin = this.trades = this.refusedOrders = this.#count = 0;
     this.lowestMarginLevel = Infinity;
     if (this.#deals) this.#deals.length = 0;
@@ -137,7 +144,7 @@ export class Broker implements Account {
   fill(bar: number, code: number): void {
     if (code === WAIT) return;
     const side = sideOf(code);
-    if (this.#count > 0 && (side === 0 || !this.#terms.stacking)) {
+    if (this.#count > 0 && (side === 0 || !this.#rules.stacking)) {
       if (side === this.#positions[0].side) return;
       this.#closeAll(bar, this.#market.open, "signal");
     }
@@ -152,7 +159,7 @@ export class Broker implements Account {
     const worstBid = this.#netUnits > 0 ? low[bar] : high[bar];
     const worstEquity = this.#equityAt(bar, worstBid);
     const stoppedOut = worstEquity <= this.#stopOutEquity();
-    if (stoppedOut || this.#hasStops) this.#applyStops(bar, stoppedOut);
+    if (stoppedOut || this.#rules.nearestStop < Infinity) this.#applyStops(bar, stoppedOut);
     else this.#noteMarginLevel(worstEquity);
   }
 
@@ -173,14 +180,37 @@ export class Broker implements Account {
    */
   isQuiet(start: number, end: number, travel: Float64Array): boolean {
     if (this.#count !== 1) return this.#count === 0;
-    const { stopLoss, takeProfit, conversion, stopOutLevel } = this.#terms;
     const position = this.#positions[0];
     const open = this.#market.open[start];
     const reach = Math.abs(open - position.entryPrice) + travel[end] - travel[start];
-    if (this.#hasStops && reach >= Math.min(stopLoss ?? Infinity, takeProfit ?? Infinity)) return false;
-    const swap = this.#hasSwap ? Math.abs(this.#swap(position, end - 1)) : 0;
-    const loss = (position.units * reach + swap) * exchangeRate(conversion, Math.max(Math.abs(open) - reach, 0));
-    return this.balance - loss > 0.01 * stopOutLevel * position.margin;
+    const swap = this.#rules.hasSwap ? this.#swap(position, end - 1) : 0;
+    const loss = worstLoss(this.#rules, position.units, open, reach, swap);
+    return reach < this.#rules.nearestStop && this.balance - loss > this.#rules.stopOutShare * position.margin;
+  }
+
+  /** Watches quiet bars all at once, and writes the equity at each close. */
+  coast(start: number, end: number, equity: Float64Array): void {
+    const { balance } = this;
+    if (this.#count === 0) {
+      for (let bar = start; bar < end; bar++) equity[bar] = balance;
+      return;
+    }
+    const rules = this.#rules;
+    const position = this.#positions[0];
+    const { side, units, entryPrice } = position;
+    const { close, spread, low, high } = this.#market;
+    const worstBids = side > 0 ? low : high;
+    // A running minimum would mispredict; few bars come near the lowest level so far.
+    const nearLowest = (this.lowestMarginLevel / 100) * position.margin + 1e-9 * balance;
+    this.margin = position.margin;
+    for (let bar = start; bar < end; bar++) {
+      const gain = gainAt(side, units, entryPrice, exitQuote(side, close[bar], spread[bar]));
+      const floating = rules.hasSwap ? gain + this.#swap(position, bar) : gain;
+      const worst = floating + gainAt(side, units, close[bar], worstBids[bar]);
+      equity[bar] = balance + floating * exchangeRate(rules, close[bar]);
+      const worstEquity = balance + worst * exchangeRate(rules, worstBids[bar]);
+      if (worstEquity < nearLowest) this.#noteMarginLevel(worstEquity);
+    }
   }
 
   /** The state as plain JSON. */
@@ -201,19 +231,18 @@ export class Broker implements Account {
 
   #open(bar: number, side: number): void {
     const { open, spread, time, firstBar } = this.#market;
-    const terms = this.#terms;
-    const price = exitQuote(-side, open[bar], spread[bar]) + side * terms.slippage;
-    const unitValue = Math.abs(price) * exchangeRate(terms.conversion, price);
+    const rules = this.#rules;
+    const price = fillPrice(rules, -side, open[bar], spread[bar]);
+    const value = unitValue(rules, price);
     if (this.#count === this.#positions.length) this.#positions.push(new Position());
     const position = this.#positions[this.#count];
     position.side = side;
-    position.units = terms.units === null ? terms.deposit / unitValue : terms.units;
+    position.units = tradeSize(rules, value);
     position.entryBar = firstBar + bar;
     position.entryTime = time[bar];
-    position.entryPrice = position.exitPrice = price;
-    position.margin = (position.units * unitValue) / terms.leverage;
-    position.commission = this.#commission(position);
-    // A price of zero gives no size and a margin that is not a number, which fails this test too.
+    position.entryPrice = price;
+    position.margin = marginFor(rules, position.units, value);
+    position.commission = commissionOn(rules, position.units, value);
     if (this.#count === 0 ? position.margin + position.commission <= this.balance : this.#canStack(bar, position)) {
       this.#count++;
       this.balance -= position.commission;
@@ -232,8 +261,7 @@ export class Broker implements Account {
   #closeAll(bar: number, bids: Float64Array, reason: ExitReason): void {
     for (let index = 0; index < this.#count; index++) {
       const position = this.#positions[index];
-      const { side } = position;
-      position.exitPrice = exitQuote(side, bids[bar], this.#market.spread[bar]) - side * this.#terms.slippage;
+      position.exitPrice = fillPrice(this.#rules, position.side, bids[bar], this.#market.spread[bar]);
       this.#settle(position, bar, reason, false);
     }
     this.#count = 0;
@@ -242,10 +270,11 @@ export class Broker implements Account {
   /** Books a position's exit at its `exitPrice`. */
   #settle(position: Position, bar: number, reason: ExitReason, ambiguous: boolean): void {
     const { side, units, entryPrice, exitPrice } = position;
-    const rate = exchangeRate(this.#terms.conversion, exitPrice);
-    const swap = this.#hasSwap ? this.#money(this.#swap(position, bar) * rate) : 0;
-    const commission = this.#commission(position);
-    const net = this.#money(side * units * (exitPrice - entryPrice) * rate) + swap - commission;
+    const rules = this.#rules;
+    const rate = exchangeRate(rules, exitPrice);
+    const swap = rules.hasSwap ? money(rules, this.#swap(position, bar) * rate) : 0;
+    const commission = commissionOn(rules, units, unitValue(rules, exitPrice));
+    const net = money(rules, gainAt(side, units, entryPrice, exitPrice) * rate) + swap - commission;
     this.balance += net;
     this.trades++;
     this.#deals?.add(side, net);
@@ -269,7 +298,7 @@ export class Broker implements Account {
   /** Closes what the bar's range reaches. Its path is unknown, so the losing end is taken to come first. */
   #applyStops(bar: number, stoppedOut: boolean): void {
     const { open, high, low, close, spread } = this.#market;
-    const { stopLoss, takeProfit, slippage } = this.#terms;
+    const { stopLoss, takeProfit, slippage } = this.#rules;
     // A stop-out cuts the bar short: prices get no further than the bid at which it strikes.
     const lastBid = stoppedOut ? this.#stopOutBid(bar) : 0;
     const lowest = Math.min(open[bar], stoppedOut ? lastBid : low[bar]);
@@ -284,8 +313,8 @@ export class Broker implements Account {
       const first = side * exitQuote(side, open[bar], spread[bar]);
       const worst = side * exitQuote(side, side > 0 ? lowest : highest, spread[bar]);
       const best = side * exitQuote(side, side > 0 ? highest : lowest, spread[bar]);
-      const stop = side * entryPrice - (stopLoss ?? Infinity);
-      const target = side * entryPrice + (takeProfit ?? Infinity);
+      const stop = side * entryPrice - stopLoss;
+      const target = side * entryPrice + takeProfit;
       const tolerance = PRICE_TOLERANCE * Math.abs(entryPrice);
       const reachesTarget = best >= target - tolerance;
       if (worst <= stop + tolerance && first < target - tolerance) {
@@ -297,7 +326,7 @@ export class Broker implements Account {
         position.exitPrice = side * Math.max(first, target);
         this.#settle(position, bar, "takeProfit", false);
       } else if (stoppedOut) {
-        position.exitPrice = exitQuote(side, lastBid, spread[bar]) - side * slippage;
+        position.exitPrice = fillPrice(this.#rules, side, lastBid, spread[bar]);
         this.#settle(position, bar, "stopOut", false);
       } else {
         this.#positions[index] = this.#positions[kept];
@@ -322,7 +351,7 @@ export class Broker implements Account {
 
   /** Sets equity and margin from the bar's price in `bids`. Hedged positions need the larger side's margin. */
   #value(bar: number, bids: Float64Array): void {
-    const rate = exchangeRate(this.#terms.conversion, bids[bar]);
+    const rate = exchangeRate(this.#rules, bids[bar]);
     let floating = 0;
     let netUnits = 0;
     let bothMargins = 0;
@@ -330,9 +359,9 @@ export class Broker implements Account {
     for (let index = 0; index < this.#count; index++) {
       const position = this.#positions[index];
       const { side, units, margin } = position;
-      const gain = side * units * (exitQuote(side, bids[bar], this.#market.spread[bar]) - position.entryPrice);
+      const gain = gainAt(side, units, position.entryPrice, exitQuote(side, bids[bar], this.#market.spread[bar]));
       position.profit = gain * rate;
-      floating += this.#hasSwap ? gain + this.#swap(position, bar) : gain;
+      floating += this.#rules.hasSwap ? gain + this.#swap(position, bar) : gain;
       netUnits += side * units;
       bothMargins += margin;
       netMargin += side * margin;
@@ -346,34 +375,20 @@ export class Broker implements Account {
   /** Equity at another bid of a bar whose close has been valued. */
   #equityAt(bar: number, bid: number): number {
     const floating = this.#floating + this.#netUnits * (bid - this.#market.close[bar]);
-    return this.balance + floating * exchangeRate(this.#terms.conversion, bid);
+    return this.balance + floating * exchangeRate(this.#rules, bid);
   }
 
   #stopOutEquity(): number {
-    return 0.01 * this.#terms.stopOutLevel * this.margin;
+    return this.#rules.stopOutShare * this.margin;
   }
 
   #noteMarginLevel(equity: number): void {
-    if (100 * equity < this.lowestMarginLevel * this.margin) this.lowestMarginLevel = (100 * equity) / this.margin;
-  }
-
-  /** The commission on one deal at the position's `exitPrice`. */
-  #commission({ units, exitPrice }: Position): number {
-    const { commissionRate, commissionPerLot, contractSize, conversion } = this.#terms;
-    if (commissionRate === 0 && commissionPerLot === 0) return 0;
-    const value = units * Math.abs(exitPrice) * exchangeRate(conversion, exitPrice);
-    return this.#money(commissionRate * value + (commissionPerLot * units) / contractSize);
+    if (this.margin > 0) this.lowestMarginLevel = Math.min(this.lowestMarginLevel, (100 * equity) / this.margin);
   }
 
   /** The swap earned up to the bar's open, in the quote currency. */
   #swap({ side, units, entryTime }: Position, bar: number): number {
-    const { swapLong, swapShort, tripleSwapDay } = this.#terms;
-    const nights = swapNights(this.#market.time[bar], tripleSwapDay) - swapNights(entryTime, tripleSwapDay);
-    return (side > 0 ? swapLong : swapShort) * units * nights;
-  }
-
-  #money(amount: number): number {
-    return this.#terms.roundToCents ? (Math.sign(amount) * Math.round(100 * Math.abs(amount))) / 100 : amount;
+    return swapBetween(this.#rules, side, units, entryTime, this.#market.time[bar]);
   }
 
   #total(side: number, field: "units" | "profit" | "margin"): number {

@@ -15,6 +15,17 @@ export class DealLog {
     this.net[this.length++] = net;
   }
 
+  /** Adds a trade's entry and exit, or for side 0 nothing, without a branch on the side. */
+  addTrade(side: number, entryNet: number, exitNet: number): void {
+    const { length } = this;
+    if (length + 2 > this.net.length) this.#grow();
+    this.kind[length] = ENTRY;
+    this.kind[length + 1] = side;
+    this.net[length] = entryNet;
+    this.net[length + 1] = exitNet;
+    this.length = length + 2 * (side & 1);
+  }
+
   #grow(): void {
     const { net, kind, length } = this;
     this.net = new Float64Array(2 * length);

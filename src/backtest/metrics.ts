@@ -4,8 +4,9 @@ import { Correlation, Drawdown, ratio, sharpeRatio } from "./curve.ts";
 import { type DealMetrics, logMetrics } from "./deal-metrics.ts";
 import type { DealLog } from "./deals.ts";
 import type { Market } from "./market.ts";
-import { exitQuote, type Trade } from "./position.ts";
-import { exchangeRate, type Terms } from "./terms.ts";
+import type { Trade } from "./position.ts";
+import { exchangeRate, exitQuote, toRules } from "./rules.ts";
+import type { Terms } from "./terms.ts";
 
 /** MetaTrader's whole report as plain JSON. Shares run from 0 to 1, and an undefined figure is `null`. */
 export interface Metrics extends DealMetrics {
@@ -78,26 +79,24 @@ export function endOfTrade({ exitBar, reason }: Trade): number {
 
 function tradeTotals({ trades, market }: Run) {
   const totals = { commission: 0, swap: 0, ambiguousTrades: 0, stopOuts: 0 };
-  // Stacked trades overlap, so a bar is counted by how far the trades that start by then reach.
-  const reach = new Int32Array(market.length);
-  let shortest = Infinity;
+  let shortest = Number.MAX_VALUE;
   let longest = 0;
   let held = 0;
-  for (const trade of trades) {
+  let exposed = 0;
+  let countedFrom = market.length;
+  // Stacked trades overlap. From the last exit backwards, each adds the bars before those already counted.
+  for (let index = trades.length - 1; index >= 0; index--) {
+    const trade = trades[index];
     const holding = trade.exitTime - trade.entryTime;
     shortest = Math.min(shortest, holding);
     longest = Math.max(longest, holding);
     held += holding;
-    reach[trade.entryBar] = endOfTrade(trade);
+    exposed += Math.max(Math.min(endOfTrade(trade), countedFrom) - trade.entryBar, 0);
+    countedFrom = Math.min(countedFrom, trade.entryBar);
     totals.commission += trade.commission;
     totals.swap += trade.swap;
-    totals.ambiguousTrades += +trade.ambiguous;
-    totals.stopOuts += +(trade.reason === "stopOut");
-  }
-  let exposed = 0;
-  for (let bar = 0, end = 0; bar < reach.length; bar++) {
-    end = Math.max(end, reach[bar]);
-    exposed += +(bar < end);
+    if (trade.ambiguous) totals.ambiguousTrades++;
+    if (trade.reason === "stopOut") totals.stopOuts++;
   }
   return {
     exposure: exposed / market.length,
@@ -108,21 +107,26 @@ function tradeTotals({ trades, market }: Run) {
   };
 }
 
+/** The larger of two numbers, to within rounding. `Math.max` branches, and on prices it mispredicts. */
+const larger = (a: number, b: number) => (a + b + Math.abs(a - b)) / 2;
+
 function excursions({ trades, market: { high, low, spread }, terms }: Run) {
+  const rules = toRules(terms);
   const [profitMfe, profitMae, mfeMae] = [new Correlation(), new Correlation(), new Correlation()];
   for (const trade of trades) {
     const { entryPrice, exitPrice, profit } = trade;
-    const side = trade.side === "long" ? 1 : -1;
-    let highest = exitPrice;
-    let lowest = exitPrice;
+    const side = 2 * +(trade.side === "long") - 1;
+    let rise = exitPrice - entryPrice;
+    let fall = entryPrice - exitPrice;
     const end = trade.reason === "end" ? trade.exitBar + 1 : trade.exitBar;
     for (let bar = trade.entryBar; bar < end; bar++) {
-      highest = Math.max(highest, exitQuote(side, high[bar], spread[bar]));
-      lowest = Math.min(lowest, exitQuote(side, low[bar], spread[bar]));
+      rise = larger(rise, exitQuote(side, high[bar], spread[bar]) - entryPrice);
+      fall = larger(fall, entryPrice - exitQuote(side, low[bar], spread[bar]));
     }
-    const scale = side * trade.units * exchangeRate(terms.conversion, exitPrice);
-    const best = scale * ((side > 0 ? highest : lowest) - entryPrice);
-    const worst = scale * ((side > 0 ? lowest : highest) - entryPrice);
+    // For a long the best is the rise and the worst is the fall; for a short it is the other way round.
+    const scale = (trade.units * exchangeRate(rules, exitPrice)) / 2;
+    const best = scale * (side * (rise - fall) + (rise + fall));
+    const worst = scale * (side * (rise - fall) - (rise + fall));
     profitMfe.add(profit, best);
     profitMae.add(profit, worst);
     mfeMae.add(best, worst);

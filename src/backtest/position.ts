@@ -34,13 +34,8 @@ export class Position {
   /** Paid at the entry. */
   commission = 0;
   margin = 0;
-  /** The price it was last valued at, and finally closed at. */
+  /** Set when it is about to be closed. */
   exitPrice = 0;
   /** At the last close, without swap. */
   profit = 0;
-}
-
-/** The price at which a side can leave: a long at the bid, a short at the ask. */
-export function exitQuote(side: number, bid: number, spread: number): number {
-  return bid + spread * ((1 - side) >> 1);
 }

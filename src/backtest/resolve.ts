@@ -3,8 +3,9 @@ import type { Candles } from "../candles/candles.ts";
 import { inferPoint } from "../candles/point.ts";
 import { yearsCovered } from "./calendar.ts";
 import { findRollover } from "./rollover.ts";
+import { marginFor, toRules, tradeSize, unitValue } from "./rules.ts";
 import type { AccountTerms, SpreadTerms, Terms, TradingOptions } from "./terms.ts";
-import { exchangeRate, optionsSchema, parseWith, termsSchema } from "./terms.ts";
+import { optionsSchema, parseWith, termsSchema } from "./terms.ts";
 
 const DEFAULTS: AccountTerms = {
   deposit: 10_000,
@@ -56,14 +57,18 @@ export function resolveTerms(training: Candles, options: TradingOptions | Terms 
   });
 }
 
-function requireAffordable({ units, deposit, conversion, leverage }: AccountTerms, price: number): void {
-  const value = units === null ? deposit : units * Math.abs(price) * exchangeRate(conversion, price);
-  if (value / leverage <= deposit) return;
-  throw new RangeError(
-    `A deposit of ${deposit} cannot carry ${units ?? deposit / Math.abs(price)} units at a price of ${price}: ` +
-      `at a leverage of ${leverage} they need a margin of ${Number((value / leverage).toPrecision(6))}. ` +
-      "Lower the size or the contract size, raise the deposit, or set the conversion to the account's currency",
-  );
+function requireAffordable(account: AccountTerms, price: number): void {
+  const rules = toRules(account);
+  const value = unitValue(rules, price);
+  const units = tradeSize(rules, value);
+  const margin = marginFor(rules, units, value);
+  if (margin > account.deposit) {
+    throw new RangeError(
+      `A deposit of ${account.deposit} cannot carry ${units} units at a price of ${price}: ` +
+        `at a leverage of ${account.leverage} they need a margin of ${Number(margin.toPrecision(6))}. ` +
+        "Lower the size or the contract size, raise the deposit, or set the conversion to the account's currency",
+    );
+  }
 }
 
 function marketSpread(candles: Candles, statedPoint: number | undefined): SpreadTerms {

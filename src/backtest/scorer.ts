@@ -1,8 +1,8 @@
 import type { Candles } from "../candles/candles.ts";
 import { requireChoice, requireInteger } from "../common/checks.ts";
 import { requireActionPerBar } from "./actions.ts";
-import { simulate } from "./backtest.ts";
-import { Broker } from "./broker.ts";
+import { replayAll } from "./backtest.ts";
+import type { Broker } from "./broker.ts";
 import { yearsCovered } from "./calendar.ts";
 import type { Criterion, CriterionName, Figures } from "./criteria.ts";
 import { CRITERIA, SCORE_PER_MISSING_TRADE, scoreFigures, scoreMetrics } from "./criteria.ts";
@@ -57,8 +57,8 @@ export class Scorer {
     this.#market = createMarket(candles, terms);
     this.#deals = NEEDS_DEALS.includes(criterion) ? new DealLog() : undefined;
     this.#equity = NEEDS_EQUITY.includes(criterion) ? new Float64Array(candles.length) : undefined;
-    this.#broker = new Broker(this.#market, terms, { deals: this.#deals });
-    this.#replay = new Replay(this.#market, this.#broker, terms.stacking);
+    this.#replay = new Replay(this.#market, terms, { deals: this.#deals, equity: this.#equity });
+    this.#broker = this.#replay.broker;
   }
 
   /**
@@ -66,20 +66,13 @@ export class Scorer {
    * A named criterion allocates no memory that grows with the bars or the trades.
    */
   score(codes: ArrayLike<number>): number {
-    const bars = this.#market.length;
     const criterion = this.#criterion;
-    requireActionPerBar(codes, bars);
+    requireActionPerBar(codes, this.#market.length);
     if (typeof criterion === "function") {
-      const { metrics } = simulate(this.#market, this.#terms, (bar) => codes[bar] & 3);
+      const { metrics } = replayAll(this.#market, this.#terms, codes);
       return scoreMetrics(metrics, criterion, this.#minTrades);
     }
-    if (this.#equity) {
-      this.#stepEveryBar(codes, this.#equity);
-    } else {
-      this.#replay.start(codes);
-      this.#replay.advance(codes, bars);
-      this.#broker.finish(bars - 1);
-    }
+    this.#replay.run(codes);
     const missing = this.#minTrades - this.#broker.trades;
     return missing > 0 ? SCORE_PER_MISSING_TRADE * missing : scoreFigures(this.#measure(criterion), criterion);
   }
@@ -99,26 +92,15 @@ export class Scorer {
     this.#replay.start(codes);
     for (let period = 0; period < periods; period++) {
       const bar = Math.floor(((period + 1) * bars) / periods) - 1;
-      this.#replay.valueAt(codes, bar);
+      this.#replay.advance(codes, bar + 1);
       if (bar === bars - 1) this.#broker.finish(bar);
+      else this.#broker.value(bar);
       returns[period] = (this.#broker.equity - previous) / deposit;
       previous = this.#broker.equity;
     }
     const mean = (previous - deposit) / deposit / periods;
     for (let period = 0; period < periods; period++) squares += (returns[period] - mean) ** 2;
     return ratio(mean, Math.sqrt(squares / periods)) ?? 0;
-  }
-
-  #stepEveryBar(codes: ArrayLike<number>, equity: Float64Array): void {
-    const broker = this.#broker;
-    broker.reset();
-    equity[0] = broker.equity;
-    for (let bar = 1; bar < equity.length; bar++) {
-      broker.step(bar, codes[bar - 1] & 3);
-      equity[bar] = broker.equity;
-    }
-    broker.finish(equity.length - 1);
-    equity[equity.length - 1] = broker.equity;
   }
 
   /** Works out the figures that the criterion reads; the others keep stale values. */

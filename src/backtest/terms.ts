@@ -136,8 +136,3 @@ export function parseWith<Value>(schema: v.GenericSchema<Value>, input: unknown)
   const expected = issue.message.startsWith("Invalid") ? issue.expected : issue.message;
   throw new RangeError(`${name} must be ${expected}, but is ${show(issue.input)}`);
 }
-
-/** Account money per unit of the quote currency, when the pair trades at `price`. */
-export function exchangeRate(conversion: Terms["conversion"], price: number): number {
-  return typeof conversion === "number" ? conversion : 1 / Math.abs(price);
-}

@@ -8,7 +8,10 @@ describe("Scorer", () => {
     const seen = new Set();
     fc.assert(
       fc.property(scenarios, fc.constantFrom(0, 5), ({ candles, codes, terms }, minTrades) => {
-        const { metrics, trades } = backtest(candles, codes, terms);
+        // A strategy makes the broker step through every bar.
+        const stepped = backtest(candles, { next: (_bar, _account, index) => codes[index] }, terms);
+        expect(backtest(candles, codes, terms)).toEqual(stepped);
+        const { metrics, trades } = stepped;
         for (const { reason } of trades) seen.add(reason);
         if (metrics.refusedOrders > 0) seen.add("refusal");
         for (const criterion of [...CRITERIA, (all) => all.exposure * all.netProfit]) {
