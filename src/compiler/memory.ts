@@ -1,0 +1,42 @@
+import { getOrCreate } from "../common/collections.ts";
+import { type Buffer, kernelStepsOf, type Program, type Region, type Step } from "./program.ts";
+
+/** In floats: a cache line, and a multiple of every device's binding alignment. */
+const ALIGNMENT = 64;
+
+export const aligned = (size: number) => Math.ceil(size / ALIGNMENT) * ALIGNMENT;
+
+/** Lays buffers out in one workspace, largest first, so that those whose lifetimes do not meet share memory. */
+export function planMemory(
+  steps: readonly Step[],
+  inputs: readonly Buffer[],
+  outputs: readonly Region[],
+): Pick<Program, "offsets" | "workspaceSize"> {
+  const lifetimes = new Map<Buffer, { first: number; last: number }>();
+  const use = (buffer: Buffer, time: number) => {
+    if (buffer.variable === undefined) getOrCreate(lifetimes, buffer, () => ({ first: time, last: time })).last = time;
+  };
+  for (const buffer of inputs) use(buffer, -1);
+  for (const [time, step] of steps.entries()) {
+    if ("guard" in step) use(step.guard.buffer, time);
+    for (const { buffers } of kernelStepsOf(step)) for (const buffer of buffers) use(buffer, time);
+  }
+  for (const { buffer } of outputs) use(buffer, steps.length);
+
+  const offsets = new Map<Buffer, number>();
+  const placed: { first: number; last: number; start: number; end: number }[] = [];
+  let workspaceSize = 0;
+  for (const [buffer, { first, last }] of [...lifetimes].sort(([a], [b]) => b.size - a.size)) {
+    const size = aligned(buffer.size);
+    const rivals = placed.filter((other) => other.first <= last && first <= other.last);
+    let start = 0;
+    for (const rival of rivals.sort((a, b) => a.start - b.start)) {
+      if (rival.start >= start + size) break;
+      start = Math.max(start, rival.end);
+    }
+    offsets.set(buffer, start);
+    placed.push({ first, last, start, end: start + size });
+    workspaceSize = Math.max(workspaceSize, start + size);
+  }
+  return { offsets, workspaceSize };
+}

@@ -1,0 +1,57 @@
+/** Functions that are built from primitives, and so need no gradient or kernel of their own. */
+import { isConstant, type Node } from "./node.ts";
+import { add, detach, div, mul, pointwise, sub } from "./pointwise.ts";
+import { reduce } from "./reduce.ts";
+import { sizeOf } from "./shape.ts";
+
+/** For each softmax, its logarithm in a form that cannot underflow. */
+const logarithms = new WeakMap<Node, Node>();
+
+export function mean(x: Node, axes: readonly number[]): Node {
+  const total = reduce("sum", x, axes);
+  return mul(total, sizeOf(total.shape) / sizeOf(x.shape));
+}
+
+export function softmax(x: Node, axis: number): Node {
+  const shifted = sub(x, detach(reduce("max", x, [axis])));
+  const powers = pointwise("exp", shifted);
+  const total = reduce("sum", powers, [axis]);
+  const probabilities = mul(powers, div(1, total));
+  logarithms.set(probabilities, sub(shifted, pointwise("log", total)));
+  return probabilities;
+}
+
+/** The natural logarithm. That of a softmax or sigmoid is taken from its input, so it and its gradient stay finite. */
+export function log(x: Node): Node {
+  const logit = logitOf(x);
+  return logarithms.get(x) ?? (logit ? pointwise("neg", softplus(pointwise("neg", logit))) : pointwise("log", x));
+}
+
+/** z, if x is sigmoid(z); −z, if it is 1 − sigmoid(z). */
+function logitOf(x: Node): Node | undefined {
+  if (x.op !== "pointwise") return undefined;
+  const [a, b] = x.inputs;
+  if (x.name === "sigmoid") return a;
+  const complement = x.name === "sub" && isConstant(a, 1) && logitOf(b);
+  return complement ? pointwise("neg", complement) : undefined;
+}
+
+/** log(1 + eˣ). With (x + |x|)/2 for max(x, 0), the gradient is right at 0 too. */
+export function softplus(x: Node): Node {
+  const magnitude = pointwise("abs", x);
+  return add(mul(add(x, magnitude), 0.5), pointwise("log", add(1, pointwise("exp", pointwise("neg", magnitude)))));
+}
+
+/** x·Φ(x), the exact form (Hendrycks and Gimpel 2016). */
+export function gelu(x: Node): Node {
+  return mul(x, pointwise("mulAdd", pointwise("erf", mul(x, Math.SQRT1_2)), 0.5, 0.5));
+}
+
+/** The position of the first largest value along an axis, given `positions` that count along it. */
+export function argMax(x: Node, axis: number, positions: Node): Node {
+  const isLargest = pointwise("equal", x, reduce("max", x, [axis]));
+  return pointwise(
+    "abs",
+    reduce("max", pointwise("select", isLargest, pointwise("neg", positions), -Infinity), [axis]),
+  );
+}

@@ -1,0 +1,44 @@
+import type { Graph, Node } from "./node.ts";
+
+/** Everything that the roots depend on, dependencies first. It keeps its own stack, as graphs can be very deep. */
+export function sortTopologically<Item>(roots: Iterable<Item>, dependenciesOf: (item: Item) => Iterable<Item>): Item[] {
+  const order: Item[] = [];
+  const seen = new Set<Item>();
+  const path: { item?: Item; remaining: Iterator<Item> }[] = [{ remaining: roots[Symbol.iterator]() }];
+  while (path.length > 0) {
+    const { item, remaining } = path[path.length - 1];
+    const next = remaining.next();
+    if (next.done) {
+      path.pop();
+      if (item !== undefined) order.push(item);
+    } else if (!seen.has(next.value)) {
+      seen.add(next.value);
+      path.push({ item: next.value, remaining: dependenciesOf(next.value)[Symbol.iterator]() });
+    }
+  }
+  return order;
+}
+
+export function nodesUnder(roots: readonly Node[]): Node[] {
+  return sortTopologically(roots, (node) => node.inputs);
+}
+
+export function rootsOf({ guard, outputs, assignments }: Graph): Node[] {
+  return [...(guard ? [guard] : []), ...outputs, ...assignments.flatMap(({ target, value }) => [target, value])];
+}
+
+/** Rebuilds a graph from the leaves up. `replace` sees each node with its inputs already replaced, and the original. */
+export function rewrite(graph: Graph, replace: (node: Node, original: Node) => Node): Graph {
+  const replacements = new Map<Node, Node>();
+  const replaced = (node: Node) => replacements.get(node) as Node;
+  for (const node of nodesUnder(rootsOf(graph))) {
+    const unchanged = node.inputs.every((input) => replaced(input) === input);
+    replacements.set(node, replace(unchanged ? node : { ...node, inputs: node.inputs.map(replaced) }, node));
+  }
+  return {
+    inputs: graph.inputs,
+    outputs: graph.outputs.map(replaced),
+    assignments: graph.assignments.map(({ target, value }) => ({ target, value: replaced(value) })),
+    guard: graph.guard && replaced(graph.guard),
+  };
+}
