@@ -1,0 +1,115 @@
+/** The template for pointwise maths and reductions. */
+import { accessesOf, type MapKernel, type Store } from "../../compiler/program.ts";
+import { range, sizeOf } from "../../graph/shape.ts";
+import type { FunctionBuilder, Local, ModuleBuilder } from "./assembler.ts";
+import { cyclesOf, emitBody, unrollOf } from "./body.ts";
+import { Cursor, whole } from "./cursor.ts";
+import { f32x4, LANES } from "./instructions.ts";
+import { storeLanes } from "./lanes.ts";
+import { pointwiseFunctions } from "./maths.ts";
+import { type EmittedKernel, evenBlock, forEachTask, KERNEL_PARAMETERS, type Tiling, taskCount } from "./tasks.ts";
+
+const CYCLES_PER_TASK = 4096;
+/** A row up to this long is reduced without a loop. */
+const SHORT_ROW = 32;
+
+const reductions = {
+  sum: { identity: 0, combine: pointwiseFunctions.add },
+  max: { identity: -Infinity, combine: pointwiseFunctions.maximum },
+};
+
+export function emitMap(module: ModuleBuilder, kernel: MapKernel): EmittedKernel {
+  const cyclesPerOutput = (cyclesOf(kernel) * sizeOf(kernel.depth)) / LANES;
+  const unroll = unrollOf(kernel);
+  const tiling = tile(kernel, CYCLES_PER_TASK / cyclesPerOutput, kernel.alongRows ? 1 : unroll * LANES);
+  const index = module.define(kernel, KERNEL_PARAMETERS, (f) =>
+    forEachTask(f, tiling, ({ addressOf, extentOf }) => {
+      const start = new Cursor(f, accessesOf(kernel), addressOf);
+      if (kernel.alongRows) return start.walk(tiling.order, extentOf, (row) => reduceRow(f, kernel, row));
+      const axis = tiling.order.at(-1) ?? -1;
+      start.walk(tiling.order.slice(0, -1), extentOf, (row) =>
+        row.walkVectors(axis, extentOf(axis) ?? whole(1), unroll, (at, lanes) =>
+          mapColumns(f, kernel, at, axis, lanes),
+        ),
+      );
+    }),
+  );
+  return { index, tasks: taskCount(tiling), cycles: cyclesPerOutput * sizeOf(kernel.shape), scratchSize: 0 };
+}
+
+/** Blocks of about `outputs` outputs. The fastest axis is cut only at multiples of `unit`. */
+function tile({ shape, alongRows }: MapKernel, outputs: number, unit: number): Tiling {
+  const axes = range(shape.length);
+  const isTooShort = !alongRows && shape[shape.length - 1] < LANES;
+  const fastest = isTooShort ? shape.lastIndexOf(Math.max(...shape)) : shape.length - 1;
+  const order = axes.sort((a, b) => Number(a === fastest) - Number(b === fastest));
+  const block = shape.map(() => 1);
+  for (const axis of order.toReversed()) {
+    block[axis] = evenBlock(shape[axis], outputs / sizeOf(block), axis === fastest ? unit : 1);
+  }
+  return { shape, block, order };
+}
+
+/** The running result of one reducing store, in each vector of an unrolled loop. */
+function accumulators(f: FunctionBuilder, stores: readonly Store[], vectors: number) {
+  return stores.flatMap(({ value, access, reduction }) => {
+    if (!reduction) return [];
+    const { identity, combine } = reductions[reduction];
+    const totals = range(vectors).map(() => f.vector(f.constant(identity)));
+    return [{ value, access, identity, totals, combine: (a: Local, b: Local) => combine(f, a, b) }];
+  });
+}
+
+const depthAxes = ({ shape, depth }: MapKernel) => depth.map((_, index) => shape.length + index);
+const depthExtent = ({ shape, depth }: MapKernel, axis: number) => whole(depth[axis - shape.length]);
+
+/** Each lane is an output of its own, which takes the values along the depth in order. */
+function mapColumns(f: FunctionBuilder, kernel: MapKernel, start: Cursor, axis: number, lanes: number[]): void {
+  const results = accumulators(f, kernel.stores, lanes.length);
+  start.walk(
+    depthAxes(kernel),
+    (depthAxis) => depthExtent(kernel, depthAxis),
+    (at) => {
+      const values = emitBody(f, kernel, at, axis, lanes);
+      for (const { value, totals, combine } of results) {
+        for (const [vector, total] of totals.entries()) f.set(total, combine(total, values[value][vector]));
+      }
+    },
+  );
+  for (const { access, totals } of results) {
+    const stride = access.strides[axis] ?? 0;
+    for (const [vector, total] of totals.entries()) {
+      storeLanes(f, start.pointer(access), access.offset + vector * LANES * stride, stride, lanes[vector], total);
+    }
+  }
+}
+
+/** The lanes share one output: they run along the innermost reduced axis, and are combined at the end. */
+function reduceRow(f: FunctionBuilder, kernel: MapKernel, start: Cursor): void {
+  const outer = depthAxes(kernel);
+  const axis = outer.pop() as number;
+  const extentOf = (depthAxis: number) => depthExtent(kernel, depthAxis);
+  // The order of the sum must not depend on what was fused with it, so the number of partial sums is fixed.
+  const isLong = extentOf(axis).total > SHORT_ROW;
+  const [width, unroll] = isLong ? [4, 4] : [1, SHORT_ROW / LANES];
+  const results = accumulators(f, kernel.stores, width);
+  start.walk(outer, extentOf, (row) =>
+    row.walkVectors(axis, extentOf(axis), unroll, (at, lanes) => {
+      const values = emitBody(f, kernel, at, axis, lanes);
+      for (const { value, totals, combine, identity } of results) {
+        for (const [vector, used] of lanes.entries()) {
+          const picks = range(LANES).map((lane) => (lane < used ? lane : LANES + lane));
+          const term = values[value][vector];
+          const padded = used < LANES ? f.vector(f32x4.shuffle(term, f.constant(identity), picks)) : term;
+          f.set(totals[vector % width], combine(totals[vector % width], padded));
+        }
+      }
+    }),
+  );
+  for (const { access, totals, combine } of results) {
+    const fold = (vector: Local, picks: number[]) =>
+      f.vector(combine(vector, f.vector(f32x4.shuffle(vector, vector, picks))));
+    const total = totals.reduce((a, b) => f.vector(combine(a, b)));
+    storeLanes(f, start.pointer(access), access.offset, 1, 1, fold(fold(total, [2, 3, 0, 1]), [1, 0, 3, 2]));
+  }
+}

@@ -1,0 +1,63 @@
+import { printProgram } from "../compiler/print.ts";
+import type { Cell, Graph } from "../graph/node.ts";
+import { type Binding, bind } from "./binding.ts";
+import { threadHeap } from "./heap.ts";
+import { type Linked, link } from "./link.ts";
+import { type Configuration, settings } from "./settings.ts";
+
+/**
+ * A graph that can run on the processor. It compiles on first use.
+ *
+ * {@link Executable.run} copies in and out. A hot loop can instead fill `input(i)`, call `execute()` and read `output(i)`
+ * in place. Those arrays lie in a workspace that all executables share: ask for them afresh for each run, and run nothing
+ * else in between.
+ */
+export class Executable {
+  readonly graph: Graph;
+  readonly #heap = threadHeap();
+  #compiled?: { configuration: Configuration; linked: Linked; cells: Cell[] };
+  #binding?: Binding;
+
+  constructor(graph: Graph) {
+    this.graph = graph;
+  }
+
+  input(index: number): Float32Array {
+    return this.#bound().inputs[index];
+  }
+
+  output(index: number): Float32Array {
+    return (this.#binding as Binding).outputs[index];
+  }
+
+  /** Returns false, having changed no variable, if the graph's guard was not finite. */
+  execute(): boolean {
+    const { steps } = this.#bound();
+    for (let index = 0; index < steps.length; index++) if (!steps[index](0)) return false;
+    const { assignments } = this.graph;
+    for (let index = 0; index < assignments.length; index++) assignments[index].target.cell.revision++;
+    return true;
+  }
+
+  /** The outputs, or `undefined` if the graph's guard was not finite. */
+  run(inputs: readonly ArrayLike<number>[]): Float32Array[] | undefined {
+    for (let index = 0; index < inputs.length; index++) this.input(index).set(inputs[index]);
+    return this.execute() ? this.graph.outputs.map((_, index) => this.output(index).slice()) : undefined;
+  }
+
+  /** The compiled program, one step a line. */
+  toString(): string {
+    return printProgram(link(this.graph, settings()).linked.program);
+  }
+
+  #bound(): Binding {
+    const configuration = settings();
+    if (this.#compiled?.configuration !== configuration) {
+      this.#compiled = { configuration, ...link(this.graph, configuration) };
+      this.#binding = undefined;
+    }
+    if (this.#binding?.epoch !== this.#heap.epoch)
+      this.#binding = bind(this.graph, this.#compiled.linked, this.#compiled.cells);
+    return this.#binding;
+  }
+}

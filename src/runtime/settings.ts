@@ -1,0 +1,35 @@
+import { hasSimd } from "../backends/wasm/features.ts";
+import { requireChoice, requireInteger } from "../common/checks.ts";
+import { coreCount } from "../workers/host.ts";
+
+/** Where kernels run on the processor: as WebAssembly SIMD, or interpreted in plain JavaScript. */
+export type CpuBackend = "wasm" | "js";
+
+/** Settings for every model on this thread. */
+export interface Configuration {
+  /** How many threads may work at once, the calling one included. By default, one for each core. */
+  threads?: number;
+  /** By default `"wasm"`, or `"js"` where the host forbids compiling WebAssembly. */
+  backend?: CpuBackend;
+}
+
+export const MAXIMUM_THREADS = 256;
+
+let current: Readonly<Required<Configuration>> | undefined;
+
+/** The settings in force. The object is replaced when they change, so holders can compare it by identity. */
+export function settings(): Readonly<Required<Configuration>> {
+  current ??= { threads: Math.min(coreCount(), MAXIMUM_THREADS), backend: hasSimd() ? "wasm" : "js" };
+  return current;
+}
+
+/** Changes the given settings, for existing models too, and returns all of them. */
+export function configure(changes: Configuration = {}): Required<Configuration> {
+  const before = settings();
+  const threads = requireInteger("threads", changes.threads ?? before.threads, 1, MAXIMUM_THREADS);
+  const backend = requireChoice("backend", changes.backend ?? before.backend, ["wasm", "js"]);
+  if (backend === "wasm" && !hasSimd())
+    throw new Error('This host cannot compile WebAssembly SIMD; use the "js" back end');
+  if (threads !== before.threads || backend !== before.backend) current = { threads, backend };
+  return { threads, backend };
+}
