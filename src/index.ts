@@ -1,0 +1,38 @@
+export { Random } from "./common/random.ts";
+export type { Shape } from "./graph/shape.ts";
+export { Activation, type ActivationName, Softmax } from "./layers/activation.ts";
+export {
+  AttentionBlock,
+  type AttentionBlockOptions,
+  type AttentionOptions,
+  MultiHeadAttention,
+} from "./layers/attention.ts";
+export { Conv1d, type Conv1dOptions } from "./layers/convolution.ts";
+export { Dense, type DenseOptions } from "./layers/dense.ts";
+export { filled, glorot, type Initializer, uniform } from "./layers/initializers.ts";
+export { type Forward, Layer, type Pass, type Scope, type StateSlot } from "./layers/layer.ts";
+export { BatchNorm, type BatchNormOptions, LayerNorm } from "./layers/normalization.ts";
+export { GRU, LSTM, type RecurrentOptions } from "./layers/recurrent.ts";
+export { Flatten, Reshape } from "./layers/reshaping.ts";
+export type { Batch } from "./model/checks.ts";
+export { Model, type SequentialBuilder, type Stream, sequential } from "./model/model.ts";
+export type { BuiltLayer, ForwardOptions, ForwardResult } from "./model/network.ts";
+export { Optimization } from "./model/optimization.ts";
+export {
+  type AdamOptions,
+  adam,
+  adamW,
+  type Optimizer,
+  type OptimizerOptions,
+  rmsprop,
+  type Schedule,
+  sgd,
+} from "./model/optimizers.ts";
+export type { Trainer, TrainerOptions } from "./model/trainer.ts";
+export { type KernelProfile, profile } from "./runtime/profile.ts";
+export { type Configuration, type CpuBackend, configure } from "./runtime/settings.ts";
+export { arange, concat, einsum, full, select, tensor, zeros } from "./tensor/functions.ts";
+export type { NestedArray, NestedNumbers } from "./tensor/nested.ts";
+export { type Axes, type Operand, Tensor } from "./tensor/tensor.ts";
+export { compile, gradients, randomUniform, scan } from "./tensor/trace.ts";
+export { Variable } from "./tensor/variable.ts";

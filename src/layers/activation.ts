@@ -1,0 +1,29 @@
+import { requireChoice } from "../common/checks.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { type Forward, Layer } from "./layer.ts";
+
+/** The activation functions by name. `"leakyRelu"` has a slope of 0.01 below zero. */
+export type ActivationName = "linear" | "tanh" | "sigmoid" | "relu" | "leakyRelu" | "gelu";
+
+export function activationOf(name: ActivationName = "linear"): (x: Tensor) => Tensor {
+  const known = requireChoice("activation", name, ["linear", "tanh", "sigmoid", "relu", "leakyRelu", "gelu"]);
+  return (x) => (known === "linear" ? x : x[known]());
+}
+
+/** An activation function as a layer of its own, such as after a normalisation. */
+export class Activation extends Layer<{ activation: ActivationName }> {
+  readonly type = "Activation";
+
+  build(): Forward {
+    return activationOf(this.options.activation);
+  }
+}
+
+/** Turns the last axis into probabilities. */
+export class Softmax extends Layer {
+  readonly type = "Softmax";
+
+  build(): Forward {
+    return (x) => x.softmax();
+  }
+}

@@ -1,0 +1,23 @@
+import { show } from "../common/checks.ts";
+import { requireShape, type Shape, sizeOf } from "../graph/shape.ts";
+import { type Forward, Layer } from "./layer.ts";
+
+/** Gives each sample another shape of the same size. */
+export class Reshape extends Layer<{ shape: Shape }> {
+  readonly type = "Reshape";
+
+  build(input: Shape): Forward {
+    const shape = requireShape("shape", this.options.shape);
+    if (sizeOf(shape) !== sizeOf(input)) throw new RangeError(`${show(input)} cannot be reshaped to ${show(shape)}`);
+    return (x) => x.reshape([-1, ...shape]);
+  }
+}
+
+/** Turns each sample into a vector. */
+export class Flatten extends Layer {
+  readonly type = "Flatten";
+
+  build(input: Shape): Forward {
+    return (x) => x.reshape([-1, sizeOf(input)]);
+  }
+}

@@ -1,0 +1,143 @@
+import { show } from "../common/checks.ts";
+import type { Random } from "../common/random.ts";
+import { requireShape, type Shape, sameShape, sizeOf } from "../graph/shape.ts";
+import type { Initializer } from "../layers/initializers.ts";
+import type { Forward, Layer, Pass, Scope, StateSlot } from "../layers/layer.ts";
+import { zeros } from "../tensor/functions.ts";
+import { Tensor } from "../tensor/tensor.ts";
+import { randomUniform, trace } from "../tensor/trace.ts";
+import { Variable } from "../tensor/variable.ts";
+
+/** Weights, gradients and optimiser moments must fit the 2 GiB that a thread's kernels can address. */
+const MOST_VALUES = 2 ** 27;
+
+/** Gives a new variable its values. The name is the layer's index and the variable's own, such as `"0.kernel"`. */
+export type VariableSource = (name: string, shape: Shape, initializer: Initializer) => Float32Array;
+
+/** A layer in a model. */
+export interface BuiltLayer {
+  readonly layer: Layer;
+  /** The shape of one sample. */
+  readonly outputShape: Shape;
+  readonly weights: readonly Variable[];
+  readonly forward: Forward;
+}
+
+/** What a traced forward pass is given beside its input. */
+export interface ForwardOptions {
+  /** Whether batch normalisation uses and records the batch's statistics, and dropout drops. */
+  training?: boolean;
+  /** For `randomUniform`. Training with dropout needs it. */
+  key?: Tensor;
+  /** One tensor for each of the model's state slots. By default zeros. */
+  state?: readonly Tensor[];
+  /** The indices of layers that run as they do outside training. */
+  frozen?: ReadonlySet<number>;
+}
+
+/** Everything that a traced forward pass yields. What goes unused is never computed. */
+export interface ForwardResult {
+  readonly output: Tensor;
+  readonly layerOutputs: readonly Tensor[];
+  /** One tensor for each of the model's state slots. */
+  readonly state: readonly Tensor[];
+  /** `[batch, heads, queries, keys]` for each attention layer. */
+  readonly attention: readonly Tensor[];
+}
+
+export function randomSource(random: Random): VariableSource {
+  return (_, shape, initializer) => {
+    const values = new Float32Array(sizeOf(shape));
+    for (let index = 0; index < values.length; index++) values[index] = initializer(random);
+    return values;
+  };
+}
+
+/** A chain of layers with their variables: the maths of a model, with no way to run it. */
+export class Network {
+  readonly inputShape: Shape;
+  readonly outputShape: Shape;
+  readonly layers: readonly BuiltLayer[];
+  /** The trainable variables, layer by layer. */
+  readonly weights: Variable[] = [];
+  /** Weights and running statistics, by name. */
+  readonly variables = new Map<string, Variable>();
+  readonly stateSlots: StateSlot[] = [];
+
+  constructor(input: Shape, layers: readonly Layer[], source: VariableSource) {
+    if (requireShape("input", input).length === 0) throw new RangeError("input must have at least one axis");
+    if (layers.length === 0) throw new RangeError("A model needs at least one layer");
+    let shape = input;
+    this.inputShape = [...input];
+    this.layers = layers.map((layer, index) => {
+      const first = this.weights.length;
+      try {
+        const { forward, output } = this.#build(String(index), layer, shape, source);
+        shape = output;
+        return { layer, outputShape: output, weights: this.weights.slice(first), forward };
+      } catch (cause) {
+        throw new RangeError(`Layer ${index} (${layer.type}), with input ${show(shape)}: ${(cause as Error).message}`, {
+          cause,
+        });
+      }
+    });
+    this.outputShape = shape;
+  }
+
+  /** In a traced function: runs the layers on `x`, `[batch, ...inputShape]`. */
+  forward(x: Tensor, options: ForwardOptions = {}): ForwardResult {
+    const { pass, state, attention } = this.#beginPass(x.shape[0], options);
+    let output = x;
+    const layerOutputs = this.layers.map(({ forward }, index) => {
+      output = forward(output, options.frozen?.has(index) ? { ...pass, training: false } : pass);
+      return output;
+    });
+    return { output, layerOutputs, state, attention };
+  }
+
+  #beginPass(batch: number, { training = false, key, state: given }: ForwardOptions) {
+    const before = given ?? this.stateSlots.map(({ shape }) => zeros([batch, ...shape]));
+    const state = [...before];
+    const attention: Tensor[] = [];
+    const pass: Pass = {
+      training,
+      random: (shape) => {
+        if (!key) throw new Error("A layer draws random numbers, so its forward pass needs a key");
+        return randomUniform(key, shape);
+      },
+      readState: (slot) => before[this.stateSlots.indexOf(slot)],
+      writeState: (slot, value) => state.splice(this.stateSlots.indexOf(slot), 1, value),
+      showAttention: (weights) => attention.push(weights),
+    };
+    return { pass, state, attention };
+  }
+
+  #build(path: string, layer: Layer, input: Shape, source: VariableSource): { forward: Forward; output: Shape } {
+    const statistic: Scope["statistic"] = (name, shape, initializer) => {
+      const fullName = `${path}.${name}`;
+      const total = [...this.variables.values()].reduce(
+        (sum, { size }) => sum + size,
+        sizeOf(requireShape(name, shape)),
+      );
+      if (total > MOST_VALUES)
+        throw new RangeError(`a model holds at most ${MOST_VALUES} values, but this needs ${total}`);
+      if (this.variables.has(fullName)) throw new Error(`it has two variables named ${show(name)}`);
+      const variable = new Variable(new Tensor(source(fullName, shape, initializer), shape));
+      this.variables.set(fullName, variable);
+      return variable;
+    };
+    const forward = layer.build(input, {
+      statistic,
+      weight: (...request) => this.weights[this.weights.push(statistic(...request)) - 1],
+      state: (name, shape) => this.stateSlots[this.stateSlots.push({ name: `${path}.${name}`, shape }) - 1],
+      child: (name, child, shape) => this.#build(`${path}.${name}`, child, shape, source),
+    });
+
+    const batch = 2;
+    const [{ shape }] = trace([[batch, ...input], [2]], (x, key) => [
+      forward(x, this.#beginPass(batch, { key }).pass),
+    ]).outputs;
+    if (!sameShape(shape.slice(0, 1), [batch])) throw new RangeError(`a batch of ${batch} came out as ${show(shape)}`);
+    return { forward, output: shape.slice(1) };
+  }
+}

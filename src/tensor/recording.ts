@@ -1,0 +1,29 @@
+import type { Graph, Node, NodeOf } from "../graph/node.ts";
+
+/** What a function has done, beyond computing its outputs, while it is traced. */
+export interface Recording {
+  readonly assignments: Map<NodeOf<"variable">, Node>;
+  /** The nodes of the ordinary tensors that it has used. */
+  readonly captured: Map<object, Node>;
+  guard?: Graph["guard"];
+  randomStreams: number;
+}
+
+/** Set while a function is traced. Tensor operations then build the graph instead of computing. */
+export let recording: Recording | undefined;
+
+export function record<Result>(work: (recording: Recording) => Result): Result {
+  const outer = recording;
+  recording = { assignments: new Map(), captured: new Map(), randomStreams: 0 };
+  try {
+    return work(recording);
+  } finally {
+    recording = outer;
+  }
+}
+
+export function requireRecording(what: string): Recording {
+  if (!recording)
+    throw new Error(`${what} works only in a traced function, such as a layer, a loss or one given to compile`);
+  return recording;
+}

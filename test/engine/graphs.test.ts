@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { beforeAll, describe, expect, it } from "vitest";
+import { Random } from "../../src/common/random.ts";
+import { configure, gradients } from "../../src/index.ts";
+import { Executable } from "../../src/runtime/executable.ts";
+import { trace } from "../../src/tensor/trace.ts";
+import { expectClose, randomTensor } from "../support/numbers.ts";
+import { randomFunction } from "../support/random-graphs.ts";
+import { evaluateInFloat64 } from "../support/reference.ts";
+
+const seeds = fc.noShrink(fc.nat(1e9));
+const numRuns = Number(process.env.RANDOM_GRAPHS ?? 150);
+const shapesOf = (tensors) => tensors.map(({ shape }) => shape);
+const dataOf = (tensors) => tensors.map(({ data }) => data);
+const lossOf = (outputs) => outputs.map((output) => output.sin().mean()).reduce((a, b) => a.add(b));
+
+function expectMatchesReference(inputs, build) {
+  const graph = trace(shapesOf(inputs), build);
+  const actual = new Executable(graph).run(dataOf(inputs));
+  for (const [index, expected] of evaluateInFloat64(graph, dataOf(inputs)).entries())
+    expectClose(actual[index], expected);
+}
+
+describe.each(["wasm", "js"])("random graphs on the %s back end", (backend) => {
+  beforeAll(() => void configure({ backend, threads: 3 }));
+
+  it("match float64", () => {
+    const property = fc.property(seeds, (seed) => {
+      const { inputs, build } = randomFunction(seed);
+      expectMatchesReference(inputs, build);
+    });
+    fc.assert(property, { numRuns });
+  });
+
+  it("match float64 in their gradients", () => {
+    const property = fc.property(seeds, (seed) => {
+      const { inputs, build } = randomFunction(seed, { smooth: true, longest: 10 });
+      expectMatchesReference(inputs, (...values) => gradients(lossOf(build(...values)), values));
+    });
+    fc.assert(property, { numRuns });
+  });
+});
+
+it("has gradients that agree with finite differences", () => {
+  const property = fc.property(seeds, (seed) => {
+    const { inputs, build } = randomFunction(seed, { smooth: true, longest: 6 });
+    const loss = trace(shapesOf(inputs), (...values) => [lossOf(build(...values))]);
+    const slopes = trace(shapesOf(inputs), (...values) => gradients(lossOf(build(...values)), values));
+    const random = new Random(seed);
+    const direction = dataOf(inputs.map(({ shape }) => randomTensor(random, shape)));
+    const lossAt = (distance) => {
+      const moved = inputs.map(({ data }, input) =>
+        Float64Array.from(data, (value, at) => value + distance * direction[input][at]),
+      );
+      return evaluateInFloat64(loss, moved)[0][0];
+    };
+    const terms = evaluateInFloat64(slopes, dataOf(inputs)).flatMap((slope, input) => [
+      ...slope.map((value, at) => value * direction[input][at]),
+    ]);
+    expect(terms.reduce((a, b) => a + b)).toBeCloseTo((lossAt(1e-5) - lossAt(-1e-5)) / 2e-5, 5);
+  });
+  fc.assert(property, { numRuns });
+});
