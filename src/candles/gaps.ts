@@ -2,7 +2,9 @@ import type { Candles } from "./candles.ts";
 import { addTo, emptyTally, isoTime, type Tally } from "./tally.ts";
 import { DAY, HOUR, WEEK } from "./timeframe.ts";
 
-const FIRST_SATURDAY_NOON = 2.5 * DAY;
+/** Late enough for Friday's daily bar to have ended, in whatever zone it is stamped. */
+const FIRST_SATURDAY_EVENING = 2 * DAY + 20 * HOUR;
+const UNTIL_MONDAY = DAY + 6 * HOUR;
 /** A stock exchange is shut from Friday afternoon to Monday morning. A break of three days has lost a trading day. */
 const LONGEST_WEEKEND = 3 * DAY - 2 * HOUR;
 /** A break at the same hours on this share of days is the market's nightly close, in summer or in winter time. */
@@ -16,7 +18,7 @@ interface Break {
 }
 
 const saturdaysIn = ({ start, end }: Break) =>
-  Math.floor((end - FIRST_SATURDAY_NOON) / WEEK) - Math.floor((start - FIRST_SATURDAY_NOON) / WEEK);
+  Math.floor((end - FIRST_SATURDAY_EVENING) / WEEK) - Math.floor((start - FIRST_SATURDAY_EVENING) / WEEK);
 
 const hoursOf = ({ start, end }: Break) => `${start % DAY} ${end - start}`;
 
@@ -28,8 +30,11 @@ export function findGaps({ length, time }: Candles, timeframe: number): Tally {
   }
   const whole = { start: time[0], end: time[length - 1] };
   const shutsAtWeekends = breaks.reduce((sum, span) => sum + saturdaysIn(span), 0) > saturdaysIn(whole) / 2;
-  const isWeekend = (span: Break) =>
-    shutsAtWeekends && saturdaysIn(span) > 0 && span.end - span.start < LONGEST_WEEKEND;
+  // A stray bar on Sunday leaves a second break that starts after Saturday evening.
+  const isWeekend = ({ start, end }: Break) =>
+    shutsAtWeekends &&
+    end - start < LONGEST_WEEKEND &&
+    saturdaysIn({ start: Math.min(start, end - UNTIL_MONDAY), end }) > 0;
 
   const repeats = new Map<string, number>();
   for (const span of breaks) repeats.set(hoursOf(span), (repeats.get(hoursOf(span)) ?? 0) + 1);

@@ -9,7 +9,7 @@ import { inferTimeframe, timeframeName } from "./timeframe.ts";
 
 /** A bar is compared with the others in its block, since volatility changes over the years. */
 const BLOCK_BARS = 200;
-const SUSPECT_RANGE = 15;
+const SUSPECT_RANGE = 12;
 
 /** A bar with its time in ISO 8601. */
 export type PrintedBar = { time: string } & Record<"open" | "high" | "low" | "close" | "volume", number>;

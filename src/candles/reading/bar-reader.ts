@@ -101,9 +101,7 @@ export class BarReader {
     const { cells } = row;
     if (cells.every(isBlank)) return;
     const isNamed = (cell: Cell, column: number) => String(cell).trim() === names[column];
-    const isHeading =
-      row.number < headerRow || cells.every(isNamed) || (this.length === 0 && cells.every(isOwnIndex(cells)));
-    if (!isHeading) {
+    if (row.number > headerRow && !cells.every(isNamed)) {
       const hasPrices = PRICES.some((role) => isNumeric(cells[columns[role]]));
       const mayBeBar = hasPrices || /^\s*\d/.test(String(cells[columns.time])) || this.#table.format !== "text";
       if (mayBeBar && !cells.some((cell) => SUMMARY_LABEL.test(String(cell)))) this.#refuseTime(row);
@@ -134,10 +132,4 @@ export class BarReader {
   #show({ cells }: Row): string {
     return quote(cells.join(this.#table.delimiter));
   }
-}
-
-/** pandas heads unnamed columns 0, 1, 2…, after a blank for its index if that is saved. */
-function isOwnIndex(cells: Cell[]): (cell: Cell, column: number) => boolean {
-  const first = cells[0] === "" ? 1 : 0;
-  return (cell, column) => column < first || cell === String(column - first);
 }

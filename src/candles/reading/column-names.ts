@@ -25,6 +25,8 @@ const NAMES: Record<ColumnRole, string> = {
 const FILLER = /^(price|bid)$/;
 /** Words that make a column something else, as in "Open interest" and "Volume MA". */
 const OTHER_MEANING = /^(time|date|interest|int|ma|change|prev|previous|week|taker)$/;
+/** Of "Volume ADA" and "Volume USDT", the first counts what is traded. */
+const QUOTE_CURRENCY = /^(quote|usd[tc]?|eur)$/;
 
 const RANKED = Object.fromEntries(Object.entries(NAMES).map(([role, names]) => [role, names.split(/\s+/)]));
 
@@ -46,5 +48,6 @@ export function rankName(name: string, role: ColumnRole): number {
   if (rank >= 0) return rank;
   const isTime = role === "time" || role === "clock";
   if (words.some((word) => (isTime ? /^(close|end)$/ : OTHER_MEANING).test(word))) return Infinity;
-  return meant.some((word) => word.length > 1 && known.includes(word)) ? known.length : Infinity;
+  if (!meant.some((word) => word.length > 1 && known.includes(word))) return Infinity;
+  return known.length + (words.some((word) => QUOTE_CURRENCY.test(word)) ? 1 : 0);
 }

@@ -3,7 +3,7 @@ import type { Layout } from "./layout.ts";
 import { provenMark } from "./numbers.ts";
 import { CandleError, type DateOrder, type DecimalMark, option, PRICES, quote } from "./options.ts";
 import { type Cell, placeOf, type Row, type Table } from "./table.ts";
-import { isFinerThanSeconds, type TimeFormat, timeKindOf } from "./times.ts";
+import { clockDigitsOf, isFinerThanSeconds, type TimeFormat, timeKindOf } from "./times.ts";
 
 // Each search here reads only as far as the first proof. A later cell that disagrees is refused when it is read.
 
@@ -49,8 +49,8 @@ export function findTimeFormat(table: Table, layout: Layout, dateOrder: DateOrde
   // An epoch can spell a date by chance, but not in most rows.
   const kind = isCounted ? "milliseconds" : (kinds.sort()[kinds.length >> 1] ?? "date");
   if (kind === "epoch") refuseRounded(cells);
-  const clocks = layout.sample.map((row) => (clock === undefined ? "" : String(row.cells[clock]).trim()));
-  const widest = Math.max(0, ...clocks.filter((text) => /^\d+$/.test(text)).map((text) => text.length));
+  const clocks = layout.sample.map((row) => (clock === undefined ? "" : row.cells[clock]));
+  const widest = Math.max(0, ...clocks.map((cell) => clockDigitsOf(cell)?.length ?? 0));
   return {
     kind,
     dateOrder: dateOrder ?? (kind === "date" ? findDateOrder(table, layout) : "ymd"),

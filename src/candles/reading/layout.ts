@@ -1,9 +1,9 @@
 import { rankName } from "./column-names.ts";
 import { readClock } from "./dates.ts";
-import { isNumeric, readNumber } from "./numbers.ts";
+import { isMissing, isNumeric, readNumber } from "./numbers.ts";
 import { CandleError, type ColumnRole, option, PRICES, quote, type ReadOptions } from "./options.ts";
 import { type Cell, headOf, isBlank, placeOf, type Row, type Table } from "./table.ts";
-import { timeKindOf } from "./times.ts";
+import { clockDigitsOf, timeKindOf } from "./times.ts";
 
 type Columns = Partial<Record<ColumnRole, number>>;
 
@@ -28,7 +28,7 @@ export function findLayout(table: Table, options: ReadOptions): Layout {
     throw new CandleError(`There are no bars: the ${table.format === "rows" ? "list" : "file"} is empty`);
   const header = table.names ? undefined : findHeader(head);
   const names = table.names ?? header?.cells.map((cell) => String(cell).trim()) ?? [];
-  const headerRow = header?.number ?? 0;
+  const headerRow = header?.number ?? (numbersColumns(head[0]) ? head[0].number : 0);
   const body = head.filter((row) => row.number > headerRow);
   if (body.length === 0) throw new CandleError("There are no bars below the header");
   const filled = body.filter(holdsNumbers);
@@ -49,6 +49,11 @@ export function findLayout(table: Table, options: ReadOptions): Layout {
   }
   const extra = (options.extra ?? []).map((name): [string, number] => [name, locate(name, names, sample)]);
   return { names, headerRow, columns: columns as Layout["columns"], extra, sample };
+}
+
+/** pandas heads unnamed columns 0, 1, 2…, after a blank if it saves its index. */
+function numbersColumns({ cells }: Row): boolean {
+  return cells.slice(cells[0] === "" ? 1 : 0).every((cell, column) => cell === String(column));
 }
 
 function holdsNumbers({ cells }: Row): boolean {
@@ -119,7 +124,7 @@ function byName(names: string[], sample: Row[], chosen: Columns, table: Table): 
 }
 
 function isClock(cell: Cell): boolean {
-  return /^\d{1,6}$/.test(String(cell).trim()) || isColonClock(cell);
+  return clockDigitsOf(cell) !== undefined || isColonClock(cell);
 }
 
 function isColonClock(cell: Cell): boolean {
@@ -142,14 +147,13 @@ function findTime(sample: Row[], mayCount: (column: number) => boolean, mayDate 
   );
 }
 
-/** Time, perhaps the time of day, then open, high, low, close and volume. Columns of words are passed over. */
+/** Time, perhaps the time of day, then open, high, low, close and volume. A symbol before the prices is passed over. */
 function byPosition(sample: Row[], chosen: Columns, table: Table): Columns {
   const time = chosen.time ?? (table.milliseconds ? 0 : findTime(sample, () => true));
   if (time === undefined) return chosen;
   let clock = chosen.clock ?? findColonClock(sample, time);
-  const numeric = [...sample[0].cells.keys()].filter(
-    (column) => column > time && column !== clock && !mostly(sample, column, isLabel),
-  );
+  const numeric = [...sample[0].cells.keys()].filter((column) => column > time && column !== clock);
+  if (!table.milliseconds && mostly(sample, numeric[0], isLabel)) numeric.shift();
   // A time of day without colons looks like a price, but the prices only make bars when it is left out.
   const isShifted = !makeBars(sample, numeric) && makeBars(sample, numeric.slice(1));
   if (clock === undefined && !table.milliseconds && isShifted && mostly(sample, numeric[0], isClock)) {
@@ -161,7 +165,7 @@ function byPosition(sample: Row[], chosen: Columns, table: Table): Columns {
 }
 
 function isLabel(cell: Cell): boolean {
-  return /^\s*\p{L}/u.test(String(cell)) && !isNumeric(cell);
+  return /^\s*\p{L}/u.test(String(cell)) && !isNumeric(cell) && !isMissing(cell);
 }
 
 function makeBars(sample: Row[], columns: number[]): boolean {

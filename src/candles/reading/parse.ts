@@ -59,6 +59,7 @@ function tableOfText(text: string): Table {
   if (text.slice(0, 1000).includes("\0")) {
     throw new CandleError("The file is neither text nor MetaTrader 4 history; unpack it, or save it as CSV in UTF-8");
   }
-  const content = text.trimStart();
+  // Text copied from a web page or a chat may still have its code fence.
+  const content = text.trim().replace(/^```\w*\s+(.*)```$/s, "$1");
   return JSON_START.test(content) ? jsonTable(content) : textTable(text);
 }

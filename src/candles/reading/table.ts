@@ -43,3 +43,10 @@ export function headOf(rows: Iterable<Row>): Row[] {
 export function placeOf(table: Table, row: Row): string {
   return `${table.format === "text" ? "Line" : "Row"} ${row.number}`;
 }
+
+/** How often a character stands in a text, which bounds the number of rows before they are parsed. */
+export function countOf(text: string, character: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
+  return count;
+}

@@ -1,11 +1,11 @@
 import { dsvFormat } from "d3-dsv";
 import { CandleError } from "./options.ts";
-import { headOf, isBlank, type Row, type Table } from "./table.ts";
+import { countOf, headOf, isBlank, type Row, type Table } from "./table.ts";
 
 /** The comma is last, since it is also a decimal mark. */
 const DELIMITERS = ["\t", ";", "|", ","];
 const LONGEST_LINE = 100_000;
-const SHORTEST_BAR = "1e9,1,1,1,1".length;
+const LONGEST_NOTE = 1000;
 
 /** Delimited text as a table. */
 export function textTable(source: string): Table {
@@ -16,7 +16,7 @@ export function textTable(source: string): Table {
     format: "text",
     delimiter,
     pointOnly: !cellsHoldCommas && !/\.\d{3}\.\d{3}/.test(text),
-    capacity: Math.min(countLines(text), Math.ceil(text.length / SHORTEST_BAR) + 1),
+    capacity: countOf(text, "\n") + 1,
     rows: () => splitRows(text, delimiter),
   };
 }
@@ -28,28 +28,27 @@ function findDelimiter(text: string, fields: number): string | undefined {
   return DELIMITERS.find((_, index) => wideRows[index] > Math.max(...wideRows) / 2);
 }
 
-function countLines(text: string): number {
-  let lines = 1;
-  for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) lines++;
-  return lines;
-}
-
 /** Goes line by line, so that a stray quote cannot swallow the bars after it. */
 function* splitRows(text: string, delimiter: string): Generator<Row> {
   const { parseRows } = dsvFormat(delimiter);
-  const spaceBeforeQuote = new RegExp(`(^|[${delimiter}]) +"`, "g");
+  const spacesAtQuotes = new RegExp(`(?<=^|[${delimiter}]) +(?=")|(?<=") +(?=[${delimiter}])`, "g");
+  const restOfQuoted = new RegExp(`(?:[^"]|""){1,${LONGEST_NOTE}}"(?=[${delimiter}\\r\\n]|$).*`, "y");
   for (let start = 0, number = 1; start < text.length; number++) {
     const lineBreak = text.indexOf("\n", start);
     const end = lineBreak < 0 ? text.length : lineBreak;
     if (end - start > LONGEST_LINE) {
-      throw new CandleError(
-        `Line ${number} is over ${LONGEST_LINE} characters long, so this is not a table of candles`,
-      );
+      throw new CandleError(`Line ${number} is over ${LONGEST_LINE} characters long; this is not a table of candles`);
     }
     let line = text.slice(start, end);
-    start = end + 1;
+    // A quoted note may run over several lines.
+    restOfQuoted.lastIndex = end;
+    const rest = (countOf(line, '"') % 2 === 1 && restOfQuoted.exec(text)?.[0]) || "";
+    start = end + rest.length + (text[end + rest.length] === "\r" ? 2 : 1);
+    line += rest;
     if (delimiter === " ") line = line.trim().replace(/ +/g, " ");
-    if (line.includes(' "')) line = line.replace(spaceBeforeQuote, '$1"');
-    if (line !== "" && line !== "\r") yield { number, cells: parseRows(line)[0] };
+    if (line.includes(' "') || line.includes('" ')) line = line.replace(spacesAtQuotes, "");
+    // d3-dsv takes whatever follows a closing quote for the delimiter, so it would split "a","b" at a tab too.
+    yield { number, cells: line.includes(delimiter) ? parseRows(line)[0] : [line.trim()] };
+    number += countOf(rest, "\n");
   }
 }

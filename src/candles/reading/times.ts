@@ -1,5 +1,6 @@
 import { DAY, SECOND } from "../timeframe.ts";
 import { type Clock, readClock, readDate } from "./dates.ts";
+import { readNumber } from "./numbers.ts";
 import type { DateOrder } from "./options.ts";
 import type { Cell } from "./table.ts";
 
@@ -13,15 +14,28 @@ const LONGEST_TIME = 80;
 /** Room for every second of a day. */
 const MOST_CLOCKS_KEPT = 100_000;
 
-const countIn = (cell: Cell) => (typeof cell === "number" ? cell : Number(cell.trim().replace(",", ".") || NaN));
+/** A time written as a number, even after a spreadsheet has made 19840907 into 19,840,907 or 19840907.0. */
+function countIn(cell: Cell): number {
+  const count = readNumber(cell, ".");
+  return Number.isNaN(count) ? readNumber(cell, ",") : count;
+}
+
+/** The digits of a time of day written without colons, such as 093000, or undefined for any other cell. */
+export function clockDigitsOf(cell: Cell): string | undefined {
+  const digits = String(cell)
+    .trim()
+    .replace(/[.,]0$|[.,\s](?=\d{3}$)/, "");
+  return /^\d{1,6}$/.test(digits) ? digits : undefined;
+}
 
 /** What kind of time a cell holds, if any. Small numbers are row numbers. */
 export function timeKindOf(cell: Cell | undefined): TimeKind | undefined {
   if (cell === undefined) return undefined;
   const count = countIn(cell);
-  const date = readDate(String(cell).trim(), "dmy");
-  if (Number.isNaN(count)) return date && "date";
-  if (date && !Number.isNaN(date.midnight + readClock(String(cell).trim().slice(8)).milliseconds)) return "date";
+  if (Number.isNaN(count)) return readDate(String(cell).trim(), "dmy") && "date";
+  const digits = String(count);
+  const compactDate = readDate(digits, "ymd")?.midnight ?? NaN;
+  if (!Number.isNaN(compactDate + readClock(digits.slice(8)).milliseconds)) return "date";
   if (count >= 1e4 && count < 8e4) return "serial";
   return Math.abs(count) >= 1e7 ? "epoch" : undefined;
 }
@@ -78,7 +92,10 @@ export class TimeReader {
     if (!known || !text.startsWith(known) || !(text.length === known.length || " T".includes(text[known.length]))) {
       this.#date = readDate(text, this.#format.dateOrder);
     }
-    if (!this.#date) return NaN;
+    if (!this.#date) {
+      const digits = String(countIn(text));
+      return digits === text ? NaN : this.#readDated(digits, clock);
+    }
     const ownClock = this.#readClock(text.slice(this.#date.text.length), 0);
     if (clock === undefined || Number.isNaN(ownClock)) return this.#date.midnight + ownClock;
     return this.#date.midnight + this.#readClock(String(clock), this.#format.clockDigits);
@@ -89,7 +106,7 @@ export class TimeReader {
     let clock = this.#clocks.get(text);
     if (!clock) {
       if (text.length > LONGEST_TIME) return NaN;
-      clock = readClock(/^\s*\d+\s*$/.test(text) ? text.trim().padStart(digits, "0") : text);
+      clock = readClock(clockDigitsOf(text)?.padStart(digits, "0") ?? text);
       if (this.#clocks.size < MOST_CLOCKS_KEPT) this.#clocks.set(text, clock);
     }
     this.zoned = clock.zoned;
