@@ -31,6 +31,13 @@ export {
 export type { Trainer, TrainerOptions } from "./model/trainer.ts";
 export { type KernelProfile, profile } from "./runtime/profile.ts";
 export { type Configuration, type CpuBackend, configure } from "./runtime/settings.ts";
+export type { ModelKind } from "./serialize/attachments.ts";
+export { type BuildOptions, buildModel } from "./serialize/build.ts";
+export type { LayerClass } from "./serialize/built-in-layers.ts";
+export { ModelFileError } from "./serialize/container.ts";
+export { describeModel, type LayerDescription, type ModelDescription } from "./serialize/describe.ts";
+export { type DeserializeOptions, deserialize } from "./serialize/deserialize.ts";
+export { type SerializeOptions, serialize } from "./serialize/serialize.ts";
 export { arange, concat, einsum, full, select, tensor, zeros } from "./tensor/functions.ts";
 export type { NestedArray, NestedNumbers } from "./tensor/nested.ts";
 export { type Axes, type Operand, Tensor } from "./tensor/tensor.ts";

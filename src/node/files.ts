@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import { open, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { getSystemErrorMap } from "node:util";
+
+const MISSING = "there is no such file or folder";
+const REASONS: Record<string, string> = { ENOENT: MISSING, EISDIR: "it is a folder", ENOSPC: "the disk is full" };
+
+function explain(verb: string, path: string, cause: unknown): Error {
+  const { code = "", errno = 0, message } = cause as NodeJS.ErrnoException;
+  return new Error(`Cannot ${verb} ${path}: ${REASONS[code] ?? getSystemErrorMap().get(errno)?.[1] ?? message}`, {
+    cause,
+  });
+}
+
+/** A file's bytes. A missing, empty or unreadable file, or one above `limit` bytes, gets a message that names it. */
+export async function readBytes(path: string, limit = Infinity): Promise<Uint8Array> {
+  try {
+    if ((await stat(path)).size > limit) throw new Error(`it is larger than the limit of ${limit / 1e6} MB`);
+    const bytes = await readFile(path);
+    if (bytes.length === 0) throw new Error("it is empty");
+    return bytes;
+  } catch (cause) {
+    throw explain("read", path, cause);
+  }
+}
+
+/** Gives a file's bytes to `parse`, and puts the file's name before any error's message. */
+export async function parseFile<Result>(
+  path: string,
+  parse: (bytes: Uint8Array) => Result,
+  limit?: number,
+): Promise<Result> {
+  const bytes = await readBytes(path, limit);
+  try {
+    return parse(bytes);
+  } catch (error) {
+    if (error instanceof Error) error.message = `${path}: ${error.message}`;
+    throw error;
+  }
+}
+
+/**
+ * Writes a file all at once or not at all: after a full disk, a kill or a power cut, the path holds the whole old file or
+ * the whole new one. An existing file keeps its permissions, and a symbolic link is followed.
+ */
+export async function writeFileAtomically(path: string, data: Uint8Array | string): Promise<void> {
+  try {
+    const existing = await stat(path).catch(() => undefined);
+    // A pipe or a device, such as standard output, must be written to and never replaced.
+    if (existing && !existing.isFile()) await writeFile(path, data);
+    else await replace(existing ? await realpath(path) : path, data, existing?.mode);
+  } catch (cause) {
+    throw explain("write", path, cause);
+  }
+}
+
+async function replace(path: string, data: Uint8Array | string, mode: number | undefined): Promise<void> {
+  // A rename is atomic only within one file system, so the draft lies beside its target.
+  const draft = join(dirname(path), `.candlenet-${randomUUID()}.tmp`);
+  const file = await open(draft, "wx", mode);
+  try {
+    try {
+      if (mode !== undefined) await file.chmod(mode);
+      await file.writeFile(data);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+}

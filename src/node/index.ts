@@ -1,0 +1,3 @@
+export { loadCandles, readCandleFile } from "./candles.ts";
+export { parseFile, readBytes, writeFileAtomically } from "./files.ts";
+export { loadModel, saveModel } from "./models.ts";

@@ -1,0 +1,18 @@
+import { extname } from "node:path";
+import type { Model } from "../model/model.ts";
+import { MODEL_KINDS } from "../serialize/attachments.ts";
+import { type DeserializeOptions, deserialize } from "../serialize/deserialize.ts";
+import { type SerializeOptions, serialize } from "../serialize/serialize.ts";
+import { parseFile, writeFileAtomically } from "./files.ts";
+
+const kindOf = (path: string) => MODEL_KINDS.find((kind) => extname(path).toLowerCase() === `.${kind}`);
+
+/** Saves a model atomically. The extension `.nnw`, `.fwd` or `.inv` sets the file's kind. */
+export async function saveModel(path: string, model: Model, options: SerializeOptions = {}): Promise<void> {
+  await writeFileAtomically(path, serialize(model, { kind: kindOf(path), ...options }));
+}
+
+/** Loads a model. A file named `.nnw`, `.fwd` or `.inv` must be of that kind. */
+export function loadModel(path: string, options: DeserializeOptions = {}): Promise<Model> {
+  return parseFile(path, (bytes) => deserialize(bytes, { kind: kindOf(path), ...options }));
+}

@@ -1,0 +1,79 @@
+import { requireChoice, requireInteger, show } from "../common/checks.ts";
+import type { Layer } from "../layers/layer.ts";
+import { Model } from "../model/model.ts";
+import type { VariableSource } from "../model/network.ts";
+import { builtInLayers, type LayerClass, type LayerEntry } from "./built-in-layers.ts";
+import type { ModelDescription } from "./describe.ts";
+import { isPlainObject } from "./json.ts";
+
+/** Settings for making layers from their descriptions. */
+export interface BuildOptions {
+  /** Your own layers' classes, by type: `{ Gain }`. A file holds no code, so it can name only these and the built-in ones. */
+  customLayers?: Readonly<Record<string, LayerClass>>;
+}
+
+const MOST_LAYERS = 2000;
+const DEEPEST_NESTING = 64;
+
+/**
+ * Makes a model with fresh weights from plain data, such as the result of {@link describeModel} or a JSON file.
+ *
+ * @example
+ * buildModel({ input: [4], layers: [{ type: "Dense", units: 3 }, { type: "Softmax" }] });
+ */
+export function buildModel(description: ModelDescription, options: BuildOptions = {}): Model {
+  return buildFrom(description, options);
+}
+
+export function buildFrom(description: ModelDescription, options: BuildOptions, source?: VariableSource): Model {
+  if (!Array.isArray(description?.layers)) {
+    throw new TypeError('A model is described as { input: [4], layers: [{ type: "Dense", units: 1 }] }');
+  }
+  for (const key of Object.keys(description)) requireChoice("A description's key", key, ["input", "seed", "layers"]);
+  const { input, seed = 0, layers } = description;
+  return new Model(input, reviveLayers(layers, options), requireInteger("seed", seed, 0, 2 ** 32 - 1), source);
+}
+
+function reviveLayers(descriptions: readonly unknown[], { customLayers = {} }: BuildOptions): Layer[] {
+  if (!isPlainObject(customLayers)) throw new TypeError("customLayers must hold classes by their type, as { Gain }");
+  const entries = new Map<string, LayerEntry>(Object.entries(builtInLayers()));
+  for (const [type, Class] of Object.entries(customLayers))
+    entries.set(type, { Class, optionNames: Class.optionNames });
+  let count = 0;
+
+  function reviveLayer(description: unknown, place: string, depth: number): Layer {
+    if (++count > MOST_LAYERS) throw new RangeError(`A description holds at most ${MOST_LAYERS} layers`);
+    if (!isPlainObject(description) || typeof description.type !== "string") {
+      throw new TypeError(`Layer ${place} needs a type, as in { type: "Dense", units: 1 }`);
+    }
+    const { type, ...options } = description;
+    const entry = entries.get(type);
+    if (!entry) {
+      throw new RangeError(
+        `Layer ${place} has the unknown type ${show(type)}. Pass a layer of your own in customLayers, or use one of ${[...entries.keys()].join(", ")}`,
+      );
+    }
+    requireKnownOptions(`Layer ${place} (${type})`, options, entry);
+    const layer = new entry.Class(revive(options, place, depth) as never);
+    if (layer.type !== type) throw new TypeError(`customLayers.${type} makes layers of type ${show(layer.type)}`);
+    return layer;
+  }
+
+  function revive(value: unknown, place: string, depth: number): unknown {
+    if (depth > DEEPEST_NESTING) throw new RangeError(`Layer ${place.split(".")[0]} is nested too deeply`);
+    if (Array.isArray(value)) return value.map((item, index) => revive(item, `${place}.${index}`, depth + 1));
+    if (!isPlainObject(value)) return value;
+    if ("type" in value) return reviveLayer(value, place, depth + 1);
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, revive(item, `${place}.${key}`, depth + 1)]),
+    );
+  }
+
+  return descriptions.map((description, index) => reviveLayer(description, String(index), 0));
+}
+
+function requireKnownOptions(layer: string, options: object, { optionNames }: LayerEntry): void {
+  const unknown = Object.keys(options).find((name) => optionNames?.includes(name) === false);
+  if (unknown === undefined) return;
+  throw new RangeError(`${layer} has no option ${show(unknown)}; it takes ${optionNames?.join(", ") || "none"}`);
+}

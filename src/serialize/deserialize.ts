@@ -1,0 +1,57 @@
+import * as v from "valibot";
+import { requireChoice, show } from "../common/checks.ts";
+import { type Shape, sameShape } from "../graph/shape.ts";
+import { requireFinite } from "../model/checks.ts";
+import type { Model } from "../model/model.ts";
+import { attachmentsOf, MODEL_KINDS, type ModelKind } from "./attachments.ts";
+import { type BuildOptions, buildFrom } from "./build.ts";
+import { type Arrays, ModelFileError } from "./container.ts";
+import type { ModelDescription } from "./describe.ts";
+import { type Bytes, parseStored, readContainer } from "./read-container.ts";
+
+/** Settings of {@link deserialize}. */
+export interface DeserializeOptions extends BuildOptions {
+  /** If given, a file of another kind is refused. */
+  kind?: ModelKind;
+}
+
+/**
+ * The model in a `.nnw`, `.fwd` or `.inv` file. Of a trader's file it gives the network. No code from the file is run.
+ *
+ * @throws {@link ModelFileError} if the file is cut, altered, of another kind or of a newer version.
+ */
+export function deserialize(bytes: Bytes, options: DeserializeOptions = {}): Model {
+  const kinds = options.kind === undefined ? MODEL_KINDS : [requireChoice("kind", options.kind, MODEL_KINDS)];
+  const { kind, content, arrays } = readContainer(bytes, kinds);
+  const model = restoreModel(content, "", arrays, options);
+  attachmentsOf(model).kind = kind as ModelKind;
+  const [unused] = arrays.keys();
+  if (unused !== undefined) throw new ModelFileError(`The model file holds ${show(unused)}, which no layer uses`);
+  return model;
+}
+
+/** The reverse of `storeModel`. It takes what it uses out of `arrays`. */
+export function restoreModel(content: unknown, prefix: string, arrays: Arrays, options: BuildOptions): Model {
+  const schema = v.object({ model: v.unknown(), sections: v.record(v.string(), v.unknown()) });
+  const stored = parseStored("The model file's content", schema, content);
+  try {
+    const take = (name: string, shape: Shape) => takeFloats(arrays, prefix + name, shape);
+    const model = buildFrom(stored.model as ModelDescription, options, take);
+    attachmentsOf(model).sections = stored.sections;
+    return model;
+  } catch (cause) {
+    throw new ModelFileError(`The model file cannot be loaded. ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** A layer gets only numbers that the file really holds, so no size that the file merely declares is allocated. */
+function takeFloats(arrays: Arrays, name: string, shape: Shape): Float32Array {
+  const stored = arrays.get(name);
+  if (!(stored?.values instanceof Float32Array && sameShape(stored.shape, shape))) {
+    const found = stored ? `${stored.values.constructor.name} of shape ${show(stored.shape)}` : "none";
+    throw new RangeError(`it needs ${show(name)} of shape ${show(shape)}, but the file holds ${found}`);
+  }
+  requireFinite(show(name), { data: stored.values, shape });
+  arrays.delete(name);
+  return stored.values;
+}

@@ -1,0 +1,14 @@
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
+
+/** As `JSON.stringify`, but it refuses what would not come back the same: NaN, functions, dates, maps, typed arrays. */
+export function toJson(data: unknown): string {
+  return JSON.stringify(data, function (this: Record<string, unknown>, key) {
+    const value = this[key];
+    const simple = value == null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+    if (simple || Array.isArray(value) || isPlainObject(value)) return value;
+    const found = typeof value === "number" ? value : `a ${Object(value).constructor.name}`;
+    throw new TypeError(`Only plain JSON data can be saved, but "${key}" is ${found}`);
+  });
+}
