@@ -1,11 +1,13 @@
 import type { Access, Body, Instruction } from "../../compiler/program.ts";
 import type { FunctionBuilder, Local } from "./assembler.ts";
-import type { Cursor } from "./cursor.ts";
+import type { Cursor, Extent } from "./cursor.ts";
 import { type Code, f32x4, LANES } from "./instructions.ts";
 import { loadLanes, storeLanes } from "./lanes.ts";
 import { choose, comparisons, pointwiseFunctions } from "./maths.ts";
 
 const COSTLY = new Set(["exp", "log", "tanh", "sigmoid", "erf", "sin", "cos"]);
+
+export const isCostly = ({ op }: Instruction) => COSTLY.has(op);
 
 /** Roughly the cycles that a body takes for one vector. */
 export function cyclesOf({ code, stores }: Body): number {
@@ -13,10 +15,12 @@ export function cyclesOf({ code, stores }: Body): number {
   return code.reduce((sum, line) => sum + cycles(line), stores.length);
 }
 
+export const WIDEST_UNROLL = 4;
+
 /** How many vectors to do at a time: enough to hide a short body's loop overhead and a sum's latency. */
 export function unrollOf(body: Body): number {
   const cycles = cyclesOf(body);
-  return cycles < 8 ? 4 : cycles < 32 ? 2 : 1;
+  return cycles < 8 ? WIDEST_UNROLL : cycles < 32 ? 2 : 1;
 }
 
 /**
@@ -29,6 +33,7 @@ export function emitBody(
   at: Cursor,
   axis: number,
   lanes: number[],
+  hoisted?: ReadonlyMap<Instruction, Local>,
 ): Local[][] {
   const place = (access: Access, vector: number) => {
     const stride = access.strides[axis] ?? 0;
@@ -38,7 +43,7 @@ export function emitBody(
   for (const line of code) {
     if (line.op === "constant") values.push(lanes.map(() => f.constant(line.value)));
     else if (line.op === "load" && !line.access.strides[axis]) {
-      const shared = f.vector(loadLanes(...place(line.access, 0)));
+      const shared = hoisted?.get(line) ?? f.vector(loadLanes(...place(line.access, 0)));
       values.push(lanes.map(() => shared));
     } else if (line.op === "load")
       values.push(lanes.map((_, vector) => f.vector(loadLanes(...place(line.access, vector)))));
@@ -50,6 +55,23 @@ export function emitBody(
     if (!reduction) for (const vector of lanes.keys()) storeLanes(f, ...place(access, vector), values[value][vector]);
   }
   return values;
+}
+
+/** Runs a body that reduces nothing along one axis. What does not change along it is loaded once, before the loop. */
+export function emitRow(
+  f: FunctionBuilder,
+  body: Body,
+  row: Cursor,
+  axis: number,
+  extent: Extent,
+  unroll: number,
+): void {
+  const hoisted = new Map<Instruction, Local>();
+  for (const line of extent.total > unroll * LANES ? body.code : []) {
+    if (line.op !== "load" || line.access.strides[axis]) continue;
+    hoisted.set(line, f.vector(loadLanes(row.pointer(line.access), line.access.offset, 0, LANES)));
+  }
+  row.walkVectors(axis, extent, unroll, (at, lanes) => emitBody(f, body, at, axis, lanes, hoisted));
 }
 
 function compute(

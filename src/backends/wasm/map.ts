@@ -1,15 +1,17 @@
 /** The template for pointwise maths and reductions. */
+import { aligned } from "../../compiler/memory.ts";
 import { accessesOf, type MapKernel, type Store } from "../../compiler/program.ts";
 import { range, sizeOf } from "../../graph/shape.ts";
 import type { FunctionBuilder, Local, ModuleBuilder } from "./assembler.ts";
-import { cyclesOf, emitBody, unrollOf } from "./body.ts";
+import { cyclesOf, emitBody, emitRow, unrollOf, WIDEST_UNROLL } from "./body.ts";
 import { Cursor, whole } from "./cursor.ts";
 import { f32x4, LANES } from "./instructions.ts";
 import { storeLanes } from "./lanes.ts";
 import { pointwiseFunctions } from "./maths.ts";
+import { splitIntoStages } from "./stages.ts";
 import { type EmittedKernel, evenBlock, forEachTask, KERNEL_PARAMETERS, type Tiling, taskCount } from "./tasks.ts";
 
-const CYCLES_PER_TASK = 4096;
+const CYCLES_PER_TASK = 8192;
 /** A row up to this long is reduced without a loop. */
 const SHORT_ROW = 32;
 
@@ -20,21 +22,26 @@ const reductions = {
 
 export function emitMap(module: ModuleBuilder, kernel: MapKernel): EmittedKernel {
   const cyclesPerOutput = (cyclesOf(kernel) * sizeOf(kernel.depth)) / LANES;
-  const unroll = unrollOf(kernel);
-  const tiling = tile(kernel, CYCLES_PER_TASK / cyclesPerOutput, kernel.alongRows ? 1 : unroll * LANES);
+  const tiling = tile(kernel, CYCLES_PER_TASK / cyclesPerOutput, kernel.alongRows ? 1 : WIDEST_UNROLL * LANES);
+  const axis = tiling.order.at(-1) ?? -1;
+  const isStaged = kernel.depth.length === 0 && tiling.block[axis] >= SHORT_ROW;
+  const { stages, scratchSize } = isStaged
+    ? splitIntoStages(kernel, axis, aligned(tiling.block[axis]))
+    : { stages: [kernel], scratchSize: 0 };
+
   const index = module.define(kernel, KERNEL_PARAMETERS, (f) =>
     forEachTask(f, tiling, ({ addressOf, extentOf }) => {
-      const start = new Cursor(f, accessesOf(kernel), addressOf);
+      const extent = extentOf(axis) ?? whole(1);
+      const start = new Cursor(f, stages.flatMap(accessesOf), addressOf);
       if (kernel.alongRows) return start.walk(tiling.order, extentOf, (row) => reduceRow(f, kernel, row));
-      const axis = tiling.order.at(-1) ?? -1;
-      start.walk(tiling.order.slice(0, -1), extentOf, (row) =>
-        row.walkVectors(axis, extentOf(axis) ?? whole(1), unroll, (at, lanes) =>
-          mapColumns(f, kernel, at, axis, lanes),
-        ),
-      );
+      start.walk(tiling.order.slice(0, -1), extentOf, (row) => {
+        if (kernel.depth.length > 0)
+          row.walkVectors(axis, extent, unrollOf(kernel), (at, lanes) => reduceColumns(f, kernel, at, axis, lanes));
+        else for (const stage of stages) emitRow(f, stage, row, axis, extent, unrollOf(stage));
+      });
     }),
   );
-  return { index, tasks: taskCount(tiling), cycles: cyclesPerOutput * sizeOf(kernel.shape), scratchSize: 0 };
+  return { index, tasks: taskCount(tiling), cycles: cyclesPerOutput * sizeOf(kernel.shape), scratchSize };
 }
 
 /** Blocks of about `outputs` outputs. The fastest axis is cut only at multiples of `unit`. */
@@ -64,7 +71,7 @@ const depthAxes = ({ shape, depth }: MapKernel) => depth.map((_, index) => shape
 const depthExtent = ({ shape, depth }: MapKernel, axis: number) => whole(depth[axis - shape.length]);
 
 /** Each lane is an output of its own, which takes the values along the depth in order. */
-function mapColumns(f: FunctionBuilder, kernel: MapKernel, start: Cursor, axis: number, lanes: number[]): void {
+function reduceColumns(f: FunctionBuilder, kernel: MapKernel, start: Cursor, axis: number, lanes: number[]): void {
   const results = accumulators(f, kernel.stores, lanes.length);
   start.walk(
     depthAxes(kernel),

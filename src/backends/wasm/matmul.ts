@@ -6,17 +6,16 @@ import { aligned } from "../../compiler/memory.ts";
 import { type Access, accessesOf, type Body, type MatmulKernel } from "../../compiler/program.ts";
 import { sizeOf } from "../../graph/shape.ts";
 import type { FunctionBuilder, Local, ModuleBuilder } from "./assembler.ts";
-import { emitBody, unrollOf } from "./body.ts";
+import { emitRow, unrollOf } from "./body.ts";
 import { Cursor, type Extent, inRuns, whole } from "./cursor.ts";
 import { type Code, i32, LANES } from "./instructions.ts";
 import { bytes } from "./lanes.ts";
 import { type MatmulPlan, planMatmul } from "./matmul-plan.ts";
 import { definePack, defineStrip, type Panels } from "./matmul-tiles.ts";
-import { type EmittedKernel, forEachTask, KERNEL_PARAMETERS, type Task, taskCount } from "./tasks.ts";
+import { type EmittedKernel, forEachTask, KERNEL_PARAMETERS, SCRATCH_SLOT, type Task, taskCount } from "./tasks.ts";
 
 /** In floats. Panels that are a power of two apart would compete for the same cache lines. */
 const PANEL_GAP = 16;
-const SCRATCH_SLOT = -1;
 
 const plus = (pointer: Code, floats: number) => i32.add(pointer, i32.const(bytes(floats)));
 
@@ -43,7 +42,7 @@ export function emitMatmul(module: ModuleBuilder, kernel: MatmulKernel, threads:
       const block = tiling.block[columnAxis];
       if (typeof count === "number") sum(count)();
       else f.when(i32.eq(count, i32.const(block)), sum(block), sum(total % block));
-      finishBlock(f, plan, task, scratch);
+      finishBlock(f, plan, task, sumStride);
     });
   });
   return { index, tasks: taskCount(tiling), cycles: plan.cycles, scratchSize: sumsSize + packedSize };
@@ -130,7 +129,7 @@ function multiplyRows(
 }
 
 /** Runs the fused body over the block of sums. */
-function finishBlock(f: FunctionBuilder, plan: MatmulPlan, task: Task, { sums, sumStride }: Scratch) {
+function finishBlock(f: FunctionBuilder, plan: MatmulPlan, task: Task, sumStride: number) {
   const { kernel, rowAxis, columnAxis, tiling } = plan;
   const strides = kernel.shape.map((_, axis) => (axis === rowAxis ? sumStride : axis === columnAxis ? 1 : 0));
   const product: Access = { slot: SCRATCH_SLOT, offset: 0, step: 0, strides };
@@ -141,8 +140,6 @@ function finishBlock(f: FunctionBuilder, plan: MatmulPlan, task: Task, { sums, s
     tiling.block[inner] === kernel.shape[inner] || tiling.block[inner] % (unroll * LANES) === 0;
   const unroll = [4, 2, 1].find((count) => count <= unrollOf(body) && fitsBlock(count)) as number;
 
-  const start = new Cursor(f, accessesOf(body), (access) => (access === product ? sums : task.addressOf(access)));
-  start.walk([outer], task.extentOf, (row) =>
-    row.walkVectors(inner, task.extentOf(inner), unroll, (at, lanes) => emitBody(f, body, at, inner, lanes)),
-  );
+  const start = new Cursor(f, accessesOf(body), task.addressOf);
+  start.walk([outer], task.extentOf, (row) => emitRow(f, body, row, inner, task.extentOf(inner), unroll));
 }

@@ -16,6 +16,9 @@ export interface EmittedKernel {
 /** The parameters of a `KernelFunction`. */
 export const KERNEL_PARAMETERS = 5;
 
+/** Stands for the thread's scratch memory in an access. It is not moved to a task's place in the index space. */
+export const SCRATCH_SLOT = -1;
+
 /** An index space cut into blocks. Each block is a task; they are numbered along `order`, whose last axis runs fastest. */
 export interface Tiling {
   readonly shape: Shape;
@@ -43,7 +46,7 @@ export function evenBlock(total: number, limit: number, unit: number): number {
 
 /** Emits a kernel function's loop over its tasks. */
 export function forEachTask(f: FunctionBuilder, tiling: Tiling, visit: (task: Task) => void): void {
-  const [addresses, number, end, iteration] = f.parameters;
+  const [addresses, number, end, iteration, scratch] = f.parameters;
   const counts = blockCounts(tiling);
   f.doWhile(() => {
     const indices = new Map<number, Local>();
@@ -68,7 +71,11 @@ export function forEachTask(f: FunctionBuilder, tiling: Tiling, visit: (task: Ta
           (sum, [index, stride]) => i32.add(sum, i32.mul(index, i32.const(bytes(stride)))),
           i32.load(addresses, bytes(slot)),
         );
-    visit({ number, addressOf, extentOf: (axis) => extents[axis] });
+    visit({
+      number,
+      addressOf: (access) => (access.slot === SCRATCH_SLOT ? scratch : addressOf(access)),
+      extentOf: (axis) => extents[axis],
+    });
     f.increase(number, 1);
     return i32.lt_u(number, end);
   });
