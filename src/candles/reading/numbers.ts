@@ -11,6 +11,7 @@ const spelling = (mark: string, separator: string) =>
       `(?:[${mark}](\\d*))?(?:(E[-+]?\\d+)| ?([KMBT]))?$`,
   );
 const SPELLINGS = { ".": spelling(".", ","), ",": spelling(",", ".") };
+const THOUSANDS = { ".": /^[1-9]\d{0,2},\d{3}(\.\d*)?$/, ",": /^[1-9]\d{0,2}\.\d{3}(,\d*)?$/ };
 
 /** Whether a cell says that there is no value. */
 export function isMissing(cell: Cell): boolean {
@@ -25,17 +26,28 @@ export function readNumber(cell: Cell, mark: DecimalMark): number {
 
 /** The quick way, for nearly every cell. It reads a blank as 0, so a 0 from here is not to be trusted. */
 function readPlain(text: string, mark: DecimalMark): number {
-  if (mark === ".") return Number(text);
-  return text.includes(".") ? NaN : Number(text.replace(",", "."));
+  const separator = mark === "." ? "," : ".";
+  const at = text.indexOf(separator);
+  if (at >= 0 && !THOUSANDS[mark].test(text)) return NaN;
+  const ungrouped = at < 0 ? text : text.slice(0, at) + text.slice(at + 1);
+  return Number(mark === "." ? ungrouped : ungrouped.replace(",", "."));
 }
 
 function readDecorated(text: string, mark: DecimalMark): number {
   if (text === "0") return 0;
-  const bare = text.normalize("NFKC").replace(/R?\p{Sc}/u, "");
-  const match = SPELLINGS[mark].exec(bare.replace("−", "-").trim().toUpperCase());
+  const match = SPELLINGS[mark].exec(text) ?? SPELLINGS[mark].exec(undecorate(text));
   if (!match) return NaN;
   const [, sign, whole, fraction = "", exponent, letter = ""] = match;
   return Number(`${sign}${whole.replace(/\D/g, "")}.${fraction}${exponent ?? POWERS[letter]}`);
+}
+
+function undecorate(text: string): string {
+  return text
+    .normalize("NFKC")
+    .replace(/R?\p{Sc}/u, "")
+    .replace("−", "-")
+    .trim()
+    .toUpperCase();
 }
 
 /** Whether a cell is a number under either convention. */

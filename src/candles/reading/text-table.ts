@@ -11,11 +11,11 @@ const LONGEST_NOTE = 1000;
 export function textTable(source: string): Table {
   const text = source.replace(/\r(?!\n)/g, "\n");
   const delimiter = findDelimiter(text, 4) ?? findDelimiter(text, 2) ?? " ";
-  const cellsHoldCommas = text.includes(delimiter === "," ? '"' : ",");
+  const numbersHoldCommas = (delimiter === "," ? /"[^",\n]*\d,\d/ : /\d,\d/).test(text);
   return {
     format: "text",
     delimiter,
-    pointOnly: !cellsHoldCommas && !/\.\d{3}\.\d{3}/.test(text),
+    pointOnly: !numbersHoldCommas && !/\.\d{3}\.\d{3}/.test(text),
     capacity: countOf(text, "\n") + 1,
     rows: () => splitRows(text, delimiter),
   };
