@@ -40,10 +40,10 @@ export function requireActionPerBar(actions: Actions, bars: number): void {
   }
 }
 
-/** Checks one action per bar, and returns their codes. */
-export function toActionCodes(actions: Actions, bars: number = actions.length): Uint8Array {
+/** Checks one action per bar, and returns their codes in the engine's array type, so that hot loops see one type. */
+export function toActionCodes(actions: Actions, bars: number = actions.length): Float32Array {
   requireActionPerBar(actions, bars);
-  const codes = new Uint8Array(bars);
+  const codes = new Float32Array(bars);
   for (let bar = 0; bar < bars; bar++) codes[bar] = actionCode(actions[bar], bar);
   return codes;
 }

@@ -44,6 +44,11 @@ export function randomCodes(seed, bars, rate = 0.3) {
   });
 }
 
+/** Buys at the 21:00 open and closes at the 23:00 open, which on a UTC clock rides the rollover's dip in bids. */
+export function mirageActions({ time }) {
+  return Array.from(time, (_, bar) => ({ 21: "buy", 23: "close" })[new Date(time[bar + 1]).getUTCHours()] ?? "wait");
+}
+
 const oneOf = fc.constantFrom;
 
 /** Candles, codes and terms in every mix of costs and stops, often at a size that ends in a stop-out. */

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { backtest, createMarket, describeTerms, resolveTerms, termsSchema } from "../../src/backtest/index.ts";
 import { parseCandles, sliceCandles } from "../../src/candles/index.ts";
 import { hasRealData, readRealData } from "../support/real-data.ts";
-import { candlesOf, HOUR, MONDAY, walk } from "./support.ts";
+import { candlesOf, HOUR, MONDAY, mirageActions, walk } from "./support.ts";
 
 const shifted = (candles, hours) => ({ ...candles, time: candles.time.map((time) => time + hours * HOUR) });
 
@@ -90,8 +90,7 @@ describe.skipIf(!hasRealData)("real candles", () => {
 
   it("removes the rollover mirage on any clock, with or without a spread column", () => {
     const candles = read("EURUSD_H1_2019-2026_mt5");
-    const nextHour = (bar) => new Date(candles.time[bar + 1]).getUTCHours();
-    const actions = Array.from(candles.time, (_, bar) => ({ 21: "buy", 23: "close" })[nextHour(bar)] ?? "wait");
+    const actions = mirageActions(candles);
     const usual = resolveTerms(candles);
     const recorded = { ...usual, spread: { ...usual.spread, rollover: null } };
     expect(backtest(candles, actions, recorded).metrics.profitFactor).toBeGreaterThan(1.5);

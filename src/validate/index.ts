@@ -1,0 +1,26 @@
+export type { Baselines, Costs, RolloverProfit } from "./context.ts";
+export {
+  deflatedSharpe,
+  expectedMaximum,
+  probabilisticSharpe,
+  type ReturnMoments,
+  returnMoments,
+  summariseTrials,
+  type Trials,
+} from "./deflated-sharpe.ts";
+export { type BarRange, type Fold, type FoldOptions, layoutFolds } from "./folds.ts";
+export { overfittingProbability } from "./overfitting.ts";
+export { circularShiftTest, permutationPValue, type ShiftTest } from "./permutation.ts";
+export { shuffleMarket } from "./shuffle.ts";
+export {
+  candleShapeMarket,
+  cycleMarket,
+  type EdgeOptions,
+  type MarketOptions,
+  type RelationForm,
+  randomWalk,
+  relationMarket,
+  type ShapeForm,
+  type SyntheticMarket,
+} from "./synthetic.ts";
+export { judge, type Outcome, type Verdict, type VerdictOptions } from "./verdict.ts";

@@ -1,0 +1,55 @@
+import type { Findings, Outcome } from "./verdict.ts";
+
+const digits = (value: number, maximumSignificantDigits: number) =>
+  value.toLocaleString("en-US", { maximumSignificantDigits });
+const money = (value: number) =>
+  Math.abs(value) < 100 ? digits(value, 3) : value.toLocaleString("en-US", { maximumFractionDigits: 0 });
+const percent = (share: number) => `${digits(100 * share, 2)}%`;
+const tradeCount = (count: number) => `${digits(count, 21)} ${count === 1 ? "trade" : "trades"}`;
+
+/** The verdict in plain words: the conclusion and its reason, then whatever else a trader must know. */
+export function summarise(outcome: Outcome, findings: Findings): string {
+  return [conclusion(outcome, findings), constantPolicy(findings), rolloverWarning(findings)].filter(Boolean).join(" ");
+}
+
+function conclusion(outcome: Outcome, findings: Findings): string {
+  const { trades, minTrades, netProfit, pValue, level, baselines, paidCost, breakEvenCost } = findings;
+  const result = `${netProfit < 0 ? "lost" : "made"} ${money(Math.abs(netProfit))} after costs in ${tradeCount(trades)}`;
+  const p = `p = ${digits(pValue, pValue > level && pValue < 1.1 * level ? 4 : 2)}`;
+  const holding = `Buying and holding would have ${baselines.buyAndHold < 0 ? "lost" : "made"} ${money(Math.abs(baselines.buyAndHold))}.`;
+  const costs = `it breaks even at a cost of ${percent(breakEvenCost ?? 0)} a trade, and pays ${percent(paidCost ?? 0)}`;
+  switch (outcome) {
+    case "tooFewTrades":
+      return `No verdict: the strategy made ${tradeCount(trades)}, and it takes at least ${minTrades} to tell skill from luck.`;
+    case "unprofitable":
+      return pValue <= level && (breakEvenCost ?? 0) > 0
+        ? `No evidence of an edge: the strategy ${result}. Its timing beats chance (${p}), but ${costs}.`
+        : `No evidence of an edge: the strategy ${result}. ${holding}`;
+    case "chance":
+      return (
+        `No evidence of an edge: the strategy ${result}, but the same positions at other times did as well too often ` +
+        `(${p}, above ${level}). Luck or the market's drift can explain it. ${holding}`
+      );
+    case "rollover":
+      return `No evidence of an edge: the strategy ${result}, but would lose at the spreads usual around the rollover.`;
+    case "evidence":
+      return (
+        `Evidence of an edge: the strategy ${result}, and its timing beats chance (${p}); ${costs}. ${holding} ` +
+        "This is no promise of future profit."
+      );
+  }
+}
+
+function constantPolicy({ constantAction, actionCounts }: Findings): string {
+  if (constantAction === null) return "";
+  const counts = Object.entries(actionCounts).map(([action, count]) => `${action} ${count}`);
+  return `The policy is constant: it only ever chooses to ${constantAction} (${counts.join(", ")}).`;
+}
+
+function rolloverWarning({ rollover }: Findings): string {
+  if (!rollover?.concentrated) return "";
+  return (
+    `The profit is concentrated at the daily rollover: ${tradeCount(rollover.trades)} that bought there made ` +
+    `${money(rollover.profit)}. Bids dip then because real spreads widen, so those prices may not be tradable.`
+  );
+}
