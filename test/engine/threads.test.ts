@@ -1,0 +1,49 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, it, onTestFinished } from "vitest";
+
+const root = resolve(import.meta.dirname, "../..");
+
+/** Trains in a new process, which has to exit by itself, and reports the weights' hash and how many threads it started. */
+function trainIn(folder, threads) {
+  const program = `
+    import { createHash } from "node:crypto";
+    import * as net from ${JSON.stringify(pathToFileURL(join(folder, "dist/index.js")))};
+    let started = 0;
+    process.on("worker", () => started++);
+    net.configure({ threads: ${threads} });
+    const model = net.sequential({ input: [21, 13], seed: 1 })
+      .add(new net.Conv1d({ filters: 50, kernelSize: 3, activation: "gelu" }))
+      .add(new net.AttentionBlock({ heads: 3, keySize: 10 }))
+      .add(new net.LSTM({ units: 70 }))
+      .build();
+    const random = new net.Random(1);
+    const draw = (...shape) => net.tensor(Float32Array.from({ length: shape.reduce((a, b) => a * b) }, () => random.normal()), shape);
+    const trainer = model.trainer({ loss: "mse", optimizer: net.adam() });
+    for (let step = 0; step < 60; step++) trainer.step(draw(33, 21, 13), draw(33, 70));
+    await new Promise(setImmediate);
+    console.log(JSON.stringify({ hash: createHash("sha1").update(model.getWeights()).digest("hex"), started }));`;
+  return JSON.parse(
+    execFileSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8", timeout: 100_000 }),
+  );
+}
+
+it("learns the same weights on any number of threads, and on one where workers cannot start", () => {
+  const alone = trainIn(root, 1);
+  expect(alone.started).toBe(0);
+  expect(trainIn(root, 2)).toEqual({ hash: alone.hash, started: 1 });
+  expect(trainIn(root, 5)).toEqual({ hash: alone.hash, started: 4 });
+
+  const copy = mkdtempSync(join(tmpdir(), "candlenet-"));
+  onTestFinished(() => rmSync(copy, { recursive: true }));
+  cpSync(join(root, "dist"), join(copy, "dist"), {
+    recursive: true,
+    filter: (path) => !path.endsWith("kernel-worker.js"),
+  });
+  symlinkSync(join(root, "node_modules"), join(copy, "node_modules"), "junction");
+  writeFileSync(join(copy, "package.json"), '{ "type": "module" }');
+  expect(trainIn(copy, 2).hash).toBe(alone.hash);
+});
