@@ -9,14 +9,25 @@ export {
 } from "./layers/attention.ts";
 export { Conv1d, type Conv1dOptions } from "./layers/convolution.ts";
 export { Dense, type DenseOptions } from "./layers/dense.ts";
+export { Dropout } from "./layers/dropout.ts";
+export { Embedding, type EmbeddingOptions, PositionalEncoding } from "./layers/embedding.ts";
 export { filled, glorot, type Initializer, uniform } from "./layers/initializers.ts";
-export { type Forward, Layer, type Pass, type Scope, type StateSlot } from "./layers/layer.ts";
+export { type Forward, Layer, type Pass, type Require, type Scope, type StateSlot } from "./layers/layer.ts";
 export { BatchNorm, type BatchNormOptions, LayerNorm } from "./layers/normalization.ts";
+export { AveragePool1d, GlobalAveragePool1d, GlobalMaxPool1d, MaxPool1d, type PoolOptions } from "./layers/pooling.ts";
 export { GRU, LSTM, type RecurrentOptions } from "./layers/recurrent.ts";
 export { Flatten, Reshape } from "./layers/reshaping.ts";
+export { Residual } from "./layers/residual.ts";
 export type { Batch } from "./model/checks.ts";
+export { type Dataset, type SampleColumn, sliceDataset, type WeightOptions } from "./model/dataset.ts";
+export { DivergenceError } from "./model/divergence.ts";
+export type { EarlyStoppingOptions } from "./model/early-stopping.ts";
+export type { EvaluateOptions } from "./model/evaluator.ts";
+export type { EpochRecord, FitOptions, FitProgress, FitResult } from "./model/fit.ts";
+export { huberLoss, type Loss, type LossFunction, type LossName, type Metric, quantileLoss } from "./model/losses.ts";
 export { Model, type SequentialBuilder, type Stream, sequential } from "./model/model.ts";
 export type { BuiltLayer, ForwardOptions, ForwardResult } from "./model/network.ts";
+export type { ObjectiveOptions, Scores } from "./model/objective.ts";
 export { Optimization } from "./model/optimization.ts";
 export {
   type AdamOptions,
@@ -28,7 +39,8 @@ export {
   type Schedule,
   sgd,
 } from "./model/optimizers.ts";
-export type { Trainer, TrainerOptions } from "./model/trainer.ts";
+export { cosineDecay, exponentialDecay, stepDecay, warmUp } from "./model/schedules.ts";
+export type { FitPosition, Trainer, TrainerOptions, TrainerState } from "./model/trainer.ts";
 export { type KernelProfile, profile } from "./runtime/profile.ts";
 export { type Configuration, type CpuBackend, configure } from "./runtime/settings.ts";
 export type { ModelKind } from "./serialize/attachments.ts";

@@ -1,6 +1,7 @@
 import { requireChoice } from "../common/checks.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { type Forward, Layer } from "./layer.ts";
+import { requireKnown } from "./options.ts";
 
 /** The activation functions by name. `"leakyRelu"` has a slope of 0.01 below zero. */
 export type ActivationName = "linear" | "tanh" | "sigmoid" | "relu" | "leakyRelu" | "gelu";
@@ -15,7 +16,9 @@ export class Activation extends Layer<{ activation: ActivationName }> {
   readonly type = "Activation";
 
   build(): Forward {
-    return activationOf(this.options.activation);
+    const { activation } = requireKnown(this.options, "activation");
+    if (activation === undefined) throw new TypeError("it needs the option activation");
+    return activationOf(activation);
   }
 }
 
@@ -24,6 +27,7 @@ export class Softmax extends Layer {
   readonly type = "Softmax";
 
   build(): Forward {
+    requireKnown(this.options);
     return (x) => x.softmax();
   }
 }

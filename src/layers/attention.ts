@@ -7,6 +7,7 @@ import { Dense } from "./dense.ts";
 import { filled, glorot } from "./initializers.ts";
 import { type Forward, Layer, requireAxes, type Scope } from "./layer.ts";
 import { LayerNorm } from "./normalization.ts";
+import { requireFlag, requireKnown } from "./options.ts";
 
 /** Settings of a {@link MultiHeadAttention} layer. */
 export interface AttentionOptions {
@@ -37,10 +38,11 @@ export class MultiHeadAttention extends Layer<AttentionOptions> {
   readonly type = "MultiHeadAttention";
 
   build(input: Shape, scope: Scope): Forward {
+    requireKnown(this.options, "heads", "keySize", "causal");
     const [, width] = requireAxes(input, "tokens", "width");
     const heads = requireInteger("heads", this.options.heads);
     const keySize = requireInteger("keySize", this.options.keySize);
-    const { causal } = this.options;
+    const causal = requireFlag("causal", this.options.causal);
     const spread = glorot(width, heads * keySize);
     const query = scope.weight("query", [width, heads, keySize], spread);
     const queryBias = scope.weight("queryBias", [heads, keySize], filled(0));
@@ -89,6 +91,7 @@ export class AttentionBlock extends Layer<AttentionBlockOptions> {
   readonly type = "AttentionBlock";
 
   build(input: Shape, scope: Scope): Forward {
+    requireKnown(this.options, "heads", "keySize", "causal", "feedForward", "activation");
     const [tokens, width] = requireAxes(input, "tokens", "width");
     const { feedForward = 4 * width, activation = "relu", ...options } = this.options;
     const units = requireInteger("feedForward", feedForward);

@@ -4,6 +4,7 @@ import { einsum } from "../tensor/functions.ts";
 import { type ActivationName, activationOf } from "./activation.ts";
 import { filled, glorot } from "./initializers.ts";
 import { type Forward, Layer, requireAxes, type Scope } from "./layer.ts";
+import { requireKnown } from "./options.ts";
 
 /** Settings of a {@link Conv1d} layer. */
 export interface Conv1dOptions {
@@ -27,6 +28,7 @@ export class Conv1d extends Layer<Conv1dOptions> {
   readonly type = "Conv1d";
 
   build(input: Shape, scope: Scope): Forward {
+    requireKnown(this.options, "filters", "kernelSize", "stride", "dilation", "padding", "activation");
     const [time, channels] = requireAxes(input, "time", "channels");
     const filters = requireInteger("filters", this.options.filters);
     const size = requireInteger("kernelSize", this.options.kernelSize);

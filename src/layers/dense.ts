@@ -3,6 +3,7 @@ import type { Shape } from "../graph/shape.ts";
 import { type ActivationName, activationOf } from "./activation.ts";
 import { filled, glorot } from "./initializers.ts";
 import { type Forward, Layer, type Scope } from "./layer.ts";
+import { requireKnown } from "./options.ts";
 
 /** Settings of a {@link Dense} layer. */
 export interface DenseOptions {
@@ -16,6 +17,7 @@ export class Dense extends Layer<DenseOptions> {
   readonly type = "Dense";
 
   build(input: Shape, scope: Scope): Forward {
+    requireKnown(this.options, "units", "activation");
     const width = input[input.length - 1];
     const units = requireInteger("units", this.options.units);
     const activate = activationOf(this.options.activation);

@@ -22,6 +22,9 @@ export interface Scope {
   child(name: string, layer: Layer, input: Shape): { forward: Forward; output: Shape };
 }
 
+/** Refuses a batch unless `met` is 1 for each of `values`. The error gives the place, the value and what is `expected`. */
+export type Require = (values: Tensor, met: Tensor, expected: string) => void;
+
 /** What a layer may know of, and tell, the forward pass that it is part of. */
 export interface Pass {
   readonly training: boolean;
@@ -32,6 +35,7 @@ export interface Pass {
   writeState(slot: StateSlot, value: Tensor): void;
   /** Shows attention weights, `[batch, heads, queries, keys]`, to anyone who asks. It costs nothing otherwise. */
   showAttention(weights: Tensor): void;
+  readonly require: Require;
 }
 
 /** A layer's maths, from `[batch, ...input]` to `[batch, ...output]`. It is traced, so it runs once for each batch size. */
@@ -52,10 +56,11 @@ export type Forward = (x: Tensor, pass: Pass) => Tensor;
 export abstract class Layer<Options extends object = object> {
   /** The name under which it is saved and shown. */
   abstract readonly type: string;
-  /** The argument of its constructor, which must be plain JSON data for the model to be saved. */
+  /** The argument of its constructor, which must be plain JSON data or layers for the model to be saved. */
   readonly options: Readonly<Options>;
 
   constructor(options: Options = {} as Options) {
+    if (typeof options !== "object") throw new TypeError(`A layer takes an object of options, not ${show(options)}`);
     this.options = { ...options };
   }
 

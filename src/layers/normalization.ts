@@ -2,8 +2,10 @@ import { requireNumber, requirePositive } from "../common/checks.ts";
 import { range, type Shape } from "../graph/shape.ts";
 import { full } from "../tensor/functions.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import { stopUnlessFinite } from "../tensor/trace.ts";
 import { filled } from "./initializers.ts";
 import { type Forward, Layer, type Scope } from "./layer.ts";
+import { requireKnown } from "./options.ts";
 
 /** The part that both normalisations share: from deviations and their variance to the learned scale and shift. */
 function rescaler(width: number, scope: Scope, epsilon = 1e-5): (centred: Tensor, variance: Tensor) => Tensor {
@@ -33,6 +35,7 @@ export class BatchNorm extends Layer<BatchNormOptions> {
   readonly type = "BatchNorm";
 
   build(input: Shape, scope: Scope): Forward {
+    requireKnown(this.options, "momentum", "epsilon");
     const width = input[input.length - 1];
     const momentum = requireNumber("momentum", this.options.momentum ?? 0.1, 0, 1);
     const rescale = rescaler(width, scope, this.options.epsilon);
@@ -46,6 +49,8 @@ export class BatchNorm extends Layer<BatchNormOptions> {
       const mean = x.mean(range(input.length));
       const centred = x.sub(mean);
       const variance = centred.square().mean(range(input.length));
+      // An infinite variance would give a finite loss, and spoil the running statistics for good.
+      stopUnlessFinite(variance);
       runningMean.assign(blend(runningMean, mean));
       runningVariance.assign(blend(runningVariance, variance.mul(count / (count - 1))));
       return rescale(centred, variance);
@@ -58,6 +63,7 @@ export class LayerNorm extends Layer<{ epsilon?: number }> {
   readonly type = "LayerNorm";
 
   build(input: Shape, scope: Scope): Forward {
+    requireKnown(this.options, "epsilon");
     const rescale = rescaler(input[input.length - 1], scope, this.options.epsilon);
     return (x) => {
       const centred = x.sub(x.mean(-1, true));

@@ -5,6 +5,7 @@ import type { Tensor } from "../tensor/tensor.ts";
 import { scan } from "../tensor/trace.ts";
 import { filled, glorot, uniform } from "./initializers.ts";
 import { type Forward, Layer, requireAxes, type Scope } from "./layer.ts";
+import { requireFlag, requireKnown } from "./options.ts";
 
 /** Settings of an {@link LSTM} or {@link GRU} layer. */
 export interface RecurrentOptions {
@@ -24,6 +25,9 @@ interface Cell {
 }
 
 function buildRecurrent(cell: Cell, options: RecurrentOptions, input: Shape, scope: Scope): Forward {
+  requireKnown(options, "units", "returnSequences", "stateful");
+  const returnSequences = requireFlag("returnSequences", options.returnSequences);
+  const stateful = requireFlag("stateful", options.stateful);
   const [, features] = requireAxes(input, "time", "features");
   const units = requireInteger("units", options.units);
   const width = cell.gates * units;
@@ -31,14 +35,14 @@ function buildRecurrent(cell: Cell, options: RecurrentOptions, input: Shape, sco
   const recurrentKernel = scope.weight("recurrentKernel", [units, width], uniform(1 / Math.sqrt(units)));
   const bias = scope.weight("bias", [width], filled(0));
   const step = cell.build(units, scope);
-  const slots = options.stateful ? cell.states.map((name) => scope.state(name, [units])) : undefined;
+  const slots = stateful ? cell.states.map((name) => scope.state(name, [units])) : undefined;
 
   return (x, pass) => {
     const initial = slots?.map((slot) => pass.readState(slot)) ?? cell.states.map(() => zeros([x.shape[0], units]));
     const projected = einsum("btf,fg->tbg", x, kernel).add(bias);
     const history = scan(projected, initial, (state, item) => step(state, item, state[0].matmul(recurrentKernel)));
     for (const [index, slot] of (slots ?? []).entries()) pass.writeState(slot, history[index].at(0, -1));
-    return options.returnSequences ? history[0].transpose([1, 0, 2]) : history[0].at(0, -1);
+    return returnSequences ? history[0].transpose([1, 0, 2]) : history[0].at(0, -1);
   };
 }
 

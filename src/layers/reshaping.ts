@@ -1,13 +1,14 @@
 import { show } from "../common/checks.ts";
 import { requireShape, type Shape, sizeOf } from "../graph/shape.ts";
 import { type Forward, Layer } from "./layer.ts";
+import { requireKnown } from "./options.ts";
 
 /** Gives each sample another shape of the same size. */
 export class Reshape extends Layer<{ shape: Shape }> {
   readonly type = "Reshape";
 
   build(input: Shape): Forward {
-    const shape = requireShape("shape", this.options.shape);
+    const shape = requireShape("shape", requireKnown(this.options, "shape").shape);
     if (sizeOf(shape) !== sizeOf(input)) throw new RangeError(`${show(input)} cannot be reshaped to ${show(shape)}`);
     return (x) => x.reshape([-1, ...shape]);
   }
@@ -18,6 +19,7 @@ export class Flatten extends Layer {
   readonly type = "Flatten";
 
   build(input: Shape): Forward {
+    requireKnown(this.options);
     return (x) => x.reshape([-1, sizeOf(input)]);
   }
 }

@@ -1,14 +1,24 @@
 import { requireInteger, show } from "../common/checks.ts";
+import { getOrCreate } from "../common/collections.ts";
 import { Random } from "../common/random.ts";
 import type { Shape } from "../graph/shape.ts";
 import { Layer } from "../layers/layer.ts";
+import { requireKnown } from "../layers/options.ts";
 import { settings } from "../runtime/settings.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { CarriedState } from "./carried-state.ts";
 import { type Batch, requireBatch, requireFinite } from "./checks.ts";
-import { Network, randomSource, type VariableSource } from "./network.ts";
+import { type DataAnd, type Dataset, dataAndOptions } from "./dataset.ts";
+import { type EvaluateOptions, Evaluator, finish } from "./evaluator.ts";
+import { type FitOptions, type FitResult, fitModel } from "./fit.ts";
+import { type ForwardResult, Network, randomSource, type VariableSource } from "./network.ts";
+import { Objective, type Scores } from "./objective.ts";
+import { type RequirementCheck, requirementCheck } from "./requirements.ts";
 import { RowFunction } from "./row-function.ts";
+import { summarize } from "./summary.ts";
 import { Trainer, type TrainerOptions } from "./trainer.ts";
+
+type Picker = (result: ForwardResult) => readonly Tensor[];
 
 /** A series of predictions with a recurrent state of its own. */
 export interface Stream {
@@ -16,6 +26,10 @@ export interface Stream {
   predict(x: Batch): Tensor;
   /** Forgets the state. */
   resetState(): void;
+  /** A copy of the state, `[batch, units]` under names such as `"0.memory"`. It is empty before the first prediction. */
+  getState(): Record<string, Tensor>;
+  /** Goes on from a state of this or another stream. */
+  setState(state: Readonly<Record<string, Batch>>): void;
 }
 
 /** A network that can predict and learn. Make one with {@link sequential}. */
@@ -24,6 +38,9 @@ export class Model extends Network {
   readonly seed: number;
   readonly #state = new CarriedState(this);
   #prediction?: RowFunction;
+  #views?: Map<number | string, RowFunction>;
+  #hasRequirements = false;
+  #checkInput?: RequirementCheck;
 
   /** @internal */
   constructor(
@@ -69,12 +86,35 @@ export class Model extends Network {
       resetState: () => {
         state.values = undefined;
       },
+      getState: () => state.toRecord(),
+      setState: (record) => state.restore(record),
     };
   }
 
   /** Prepares training by single steps. */
   trainer(options: TrainerOptions): Trainer {
-    return new Trainer(this, options);
+    return new Trainer(this, this.seed, options);
+  }
+
+  /**
+   * Trains on all samples, epoch by epoch, while the event loop keeps running. The data is checked before any update.
+   *
+   * @throws {@link DivergenceError} at the first loss that is not finite. The model stays usable.
+   */
+  fit(x: Batch, y: Batch, options: FitOptions): Promise<FitResult>;
+  fit(data: Dataset, options: FitOptions): Promise<FitResult>;
+  async fit(...given: DataAnd<FitOptions>): Promise<FitResult> {
+    return fitModel(this, ...dataAndOptions(this.inputShape, given));
+  }
+
+  /** The mean `loss` and metrics over all samples, with nothing changed. */
+  evaluate(x: Batch, y: Batch, options: EvaluateOptions): Scores;
+  evaluate(data: Dataset, options: EvaluateOptions): Scores;
+  evaluate(...given: DataAnd<EvaluateOptions>): Scores {
+    const [data, options] = dataAndOptions(this.inputShape, given);
+    const evaluator = new Evaluator(new Objective(this, requireKnown(options, "loss", "metrics")));
+    finish(evaluator.check(data));
+    return finish(evaluator.score(data));
   }
 
   /** A copy of all trainable values, layer by layer. */
@@ -115,19 +155,60 @@ export class Model extends Network {
     );
   }
 
-  #predict(batch: Batch, carried: CarriedState): Tensor {
-    const x = requireBatch("The input", batch, this.inputShape);
-    this.#prediction ??= new RowFunction(
-      [this.inputShape, ...this.stateSlots.map(({ shape }) => shape)],
-      (input, ...state) => {
-        const result = this.forward(input, { state });
-        return [result.output, ...result.state];
-      },
+  /** A table of the layers, with their output shapes and numbers of weights. */
+  summary(): string {
+    return summarize(this);
+  }
+
+  /** The output of one layer. A negative index counts from the end. Recurrent state is used, but not advanced. */
+  layerOutput(x: Batch, layer: number): Tensor {
+    const { length } = this.layers;
+    const index = (requireInteger("layer", layer, -length, length - 1) + length) % length;
+    return this.#look(index, x, ({ layerOutputs }) => [layerOutputs[index]])[0];
+  }
+
+  /**
+   * How much each token draws on each other one: `[batch, heads, queries, keys]` for each attention layer. Each head's
+   * matrix has rows that sum to 1. Recurrent state is used, but not advanced.
+   */
+  attentionWeights(x: Batch): Tensor[] {
+    return this.#look("attention", x, ({ attention }) => {
+      if (attention.length === 0) throw new Error("The model has no attention layer");
+      return attention;
+    });
+  }
+
+  #predict(x: Batch, carried: CarriedState): Tensor {
+    this.#prediction ??= this.#rowFunction(({ output, state }) => [output, ...state]);
+    const outputs = this.#run(this.#prediction, x, carried);
+    if (outputs.length > 1) carried.values = outputs.slice(1);
+    return outputs[0];
+  }
+
+  #look(key: number | string, x: Batch, pick: Picker): Tensor[] {
+    this.#views ??= new Map();
+    return this.#run(
+      getOrCreate(this.#views, key, () => this.#rowFunction(pick)),
+      x,
+      this.#state,
     );
-    if (this.stateSlots.length === 0) return this.#prediction.run([x])[0];
-    const [output, ...state] = this.#prediction.run([x, ...carried.read(x.shape[0])]);
-    carried.values = state;
-    return output;
+  }
+
+  #rowFunction(pick: Picker): RowFunction {
+    return new RowFunction([this.inputShape, ...this.stateSlots.map(({ shape }) => shape)], (input, ...state) => {
+      const result = this.forward(input, { state });
+      this.#hasRequirements = result.requirements.length > 0;
+      return pick(result);
+    });
+  }
+
+  #run(rowFunction: RowFunction, batch: Batch, carried: CarriedState): Tensor[] {
+    const x = requireBatch("The input", batch, this.inputShape);
+    if (this.#hasRequirements) {
+      this.#checkInput ??= requirementCheck([this.inputShape], (input) => this.forward(input).requirements);
+      this.#checkInput?.([x]);
+    }
+    return rowFunction.run(this.stateSlots.length === 0 ? [x] : [x, ...carried.read(x.shape[0])]);
   }
 }
 
@@ -148,7 +229,8 @@ export interface SequentialBuilder {
  *   .add(new Dense({ units: 1 }))
  *   .build();
  */
-export function sequential({ input, seed = 0 }: { input: Shape; seed?: number }): SequentialBuilder {
+export function sequential(options: { input: Shape; seed?: number }): SequentialBuilder {
+  const { input, seed = 0 } = requireKnown(options, "input", "seed");
   requireInteger("seed", seed, 0, 2 ** 32 - 1);
   const layers: Layer[] = [];
   const builder: SequentialBuilder = {

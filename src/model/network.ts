@@ -7,6 +7,7 @@ import { zeros } from "../tensor/functions.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import { randomUniform, trace } from "../tensor/trace.ts";
 import { Variable } from "../tensor/variable.ts";
+import { type Requirement, requirer } from "./requirements.ts";
 
 /** Weights, gradients and optimiser moments must fit the 2 GiB that a thread's kernels can address. */
 const MOST_VALUES = 2 ** 27;
@@ -43,6 +44,8 @@ export interface ForwardResult {
   readonly state: readonly Tensor[];
   /** `[batch, heads, queries, keys]` for each attention layer. */
   readonly attention: readonly Tensor[];
+  /** What the layers require of their inputs. */
+  readonly requirements: readonly Requirement[];
 }
 
 export function randomSource(random: Random): VariableSource {
@@ -71,15 +74,9 @@ export class Network {
     this.inputShape = [...input];
     this.layers = layers.map((layer, index) => {
       const first = this.weights.length;
-      try {
-        const { forward, output } = this.#build(String(index), layer, shape, source);
-        shape = output;
-        return { layer, outputShape: output, weights: this.weights.slice(first), forward };
-      } catch (cause) {
-        throw new RangeError(`Layer ${index} (${layer.type}), with input ${show(shape)}: ${(cause as Error).message}`, {
-          cause,
-        });
-      }
+      const { forward, output } = this.#buildNamed(String(index), layer, shape, source);
+      shape = output;
+      return { layer, outputShape: output, weights: this.weights.slice(first), forward };
     });
     this.outputShape = shape;
   }
@@ -88,11 +85,14 @@ export class Network {
   forward(x: Tensor, options: ForwardOptions = {}): ForwardResult {
     const { pass, state, attention } = this.#beginPass(x.shape[0], options);
     let output = x;
-    const layerOutputs = this.layers.map(({ forward }, index) => {
-      output = forward(output, options.frozen?.has(index) ? { ...pass, training: false } : pass);
+    const requirements: Requirement[] = [];
+    const layerOutputs = this.layers.map(({ layer, forward }, index) => {
+      const training = pass.training && !options.frozen?.has(index);
+      const require = requirer(`The input of layer ${index} (${layer.type})`, requirements);
+      output = forward(output, { ...pass, training, require });
       return output;
     });
-    return { output, layerOutputs, state, attention };
+    return { output, layerOutputs, state, attention, requirements };
   }
 
   #beginPass(batch: number, { training = false, key, state: given }: ForwardOptions) {
@@ -108,8 +108,19 @@ export class Network {
       readState: (slot) => before[this.stateSlots.indexOf(slot)],
       writeState: (slot, value) => state.splice(this.stateSlots.indexOf(slot), 1, value),
       showAttention: (weights) => attention.push(weights),
+      require: () => {},
     };
     return { pass, state, attention };
+  }
+
+  /** Builds a layer, with its name and input in any error. */
+  #buildNamed(path: string, layer: Layer, input: Shape, source: VariableSource) {
+    try {
+      return this.#build(path, layer, input, source);
+    } catch (cause) {
+      const { message } = cause as Error;
+      throw new RangeError(`Layer ${path} (${layer.type}), with input ${show(input)}: ${message}`, { cause });
+    }
   }
 
   #build(path: string, layer: Layer, input: Shape, source: VariableSource): { forward: Forward; output: Shape } {
@@ -130,7 +141,7 @@ export class Network {
       statistic,
       weight: (...request) => this.weights[this.weights.push(statistic(...request)) - 1],
       state: (name, shape) => this.stateSlots[this.stateSlots.push({ name: `${path}.${name}`, shape }) - 1],
-      child: (name, child, shape) => this.#build(`${path}.${name}`, child, shape, source),
+      child: (name, child, shape) => this.#buildNamed(`${path}.${name}`, child, shape, source),
     });
 
     const batch = 2;

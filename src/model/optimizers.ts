@@ -1,4 +1,5 @@
 import { requireNumber, requirePositive } from "../common/checks.ts";
+import { requireKnown } from "../layers/options.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 
 /** The learning rate for each update, counted from 0. */
@@ -31,7 +32,12 @@ const average = (running: Tensor, latest: Tensor, decay: number) => running.mul(
 const averageSquare = (running: Tensor, gradient: Tensor, decay: number) =>
   average(running, gradient.square(), decay).maximum(1e-30);
 
-function common({ learningRate, clipNorm, clipValue }: OptimizerOptions, usualRate: number) {
+function common<Options extends OptimizerOptions>(
+  options: Options,
+  usualRate: number,
+  ...own: (keyof Options & string)[]
+) {
+  const { learningRate, clipNorm, clipValue } = requireKnown(options, "learningRate", "clipNorm", "clipValue", ...own);
   const rateAt = (step: number) =>
     requireNumber(
       "learningRate",
@@ -48,7 +54,7 @@ const requireDecay = (name: string, value: number) => requireNumber(name, value,
 
 /** Stochastic gradient descent. By default `learningRate` is 0.01 and `momentum` 0. */
 export function sgd(options: OptimizerOptions & { momentum?: number } = {}): Optimizer {
-  const { rateAt, clipping } = common(options, 0.01);
+  const { rateAt, clipping } = common(options, 0.01, "momentum");
   const momentum = requireDecay("momentum", options.momentum ?? 0);
   return {
     ...clipping,
@@ -71,12 +77,13 @@ export interface AdamOptions extends OptimizerOptions {
 
 /** Adam (Kingma and Ba 2015). */
 export function adam(options: AdamOptions = {}): Optimizer {
+  if ("weightDecay" in options) throw new RangeError("adam has no weightDecay; use adamW");
   return { ...adamW({ ...options, weightDecay: 0 }), name: "adam" };
 }
 
 /** Adam with decoupled weight decay (Loshchilov and Hutter 2019). `weightDecay` is 0.01 by default. */
 export function adamW(options: AdamOptions & { weightDecay?: number } = {}): Optimizer {
-  const { rateAt, clipping } = common(options, 0.001);
+  const { rateAt, clipping } = common(options, 0.001, "beta1", "beta2", "epsilon", "weightDecay");
   const beta1 = requireDecay("beta1", options.beta1 ?? 0.9);
   const beta2 = requireDecay("beta2", options.beta2 ?? 0.999);
   const epsilon = requirePositive("epsilon", options.epsilon ?? 1e-8);
@@ -102,7 +109,7 @@ export function adamW(options: AdamOptions & { weightDecay?: number } = {}): Opt
 
 /** RMSprop. By default `learningRate` is 0.001, `decay` 0.99 and `epsilon` 1e-8. */
 export function rmsprop(options: OptimizerOptions & { decay?: number; epsilon?: number } = {}): Optimizer {
-  const { rateAt, clipping } = common(options, 0.001);
+  const { rateAt, clipping } = common(options, 0.001, "decay", "epsilon");
   const decay = requireDecay("decay", options.decay ?? 0.99);
   const epsilon = requirePositive("epsilon", options.epsilon ?? 1e-8);
   return {

@@ -1,60 +1,205 @@
-import { BoundedCache } from "../common/collections.ts";
-import { Executable } from "../runtime/executable.ts";
-import type { Tensor } from "../tensor/tensor.ts";
-import { stopUnlessFinite, trace } from "../tensor/trace.ts";
+import { requireInteger, show } from "../common/checks.ts";
+import { Random } from "../common/random.ts";
+import { sameShape } from "../graph/shape.ts";
+import { requireKnown } from "../layers/options.ts";
+import { zeros } from "../tensor/functions.ts";
+import { Tensor } from "../tensor/tensor.ts";
+import type { Variable } from "../tensor/variable.ts";
+import { BatchRunner } from "./batch-runner.ts";
 import { CarriedState } from "./carried-state.ts";
-import { type Batch, requireBatch, requireFinite } from "./checks.ts";
+import { type Batch, requireFinite } from "./checks.ts";
+import { type Dataset, takeBatch, toDataset } from "./dataset.ts";
+import { DivergenceError, type Fallback, Safeguard, Snapshot } from "./divergence.ts";
+import { Evaluator } from "./evaluator.ts";
 import type { Network } from "./network.ts";
+import { KEY_SIZE, Objective, type ObjectiveOptions } from "./objective.ts";
 import { Optimization } from "./optimization.ts";
-import type { Optimizer } from "./optimizers.ts";
+import { adam, type Optimizer } from "./optimizers.ts";
 
-export interface TrainerOptions {
-  loss: "mse";
-  optimizer: Optimizer;
+/** Settings of a {@link Trainer}. */
+export interface TrainerOptions extends ObjectiveOptions {
+  /** By default `adam()`. */
+  optimizer?: Optimizer;
+  /** The indices of layers that do not learn. They run as in prediction, so their statistics stay too. */
+  frozen?: readonly number[];
 }
 
+/** Where `fit` stands in its data. It is plain JSON. */
+export interface FitPosition {
+  /** Finished epochs. */
+  epochs: number;
+  /** The state of the generator that shuffles the next, or the unfinished, epoch. */
+  random: number[];
+  /** Of an epoch that was aborted: how many of how many samples it had used, and the sums of their scores. */
+  unfinished?: { done: number; samples: number; totals: number[] };
+}
+
+/** All that a trainer holds beside the model and its options. With it, training goes on bit for bit. */
+export interface TrainerState {
+  /** The optimiser's name. */
+  optimizer: string;
+  steps: number;
+  position: FitPosition;
+  /** By the weight's name and the moment's, such as `"0.kernel.mean"`. */
+  moments: Record<string, Tensor>;
+  /** The state of stateful layers, as in {@link Stream.getState}. */
+  carried: Record<string, Tensor>;
+}
+
+/** Each half of a random key must be a whole number that float32 holds exactly. */
+const KEY_RANGE = 2 ** 24;
+
+/** Trains a model one batch at a time. Make one with {@link Model.trainer}. */
 export class Trainer {
+  /** @internal */
+  readonly objective: Objective;
+  /** @internal */
+  readonly optimization: Optimization;
+  /** @internal */
+  readonly frozen: ReadonlySet<number>;
+  /** @internal */
+  readonly evaluator: Evaluator;
+  /** @internal */
+  readonly runner: BatchRunner;
+  /** @internal */
+  readonly carried: CarriedState;
+  /** @internal */
+  position: FitPosition;
   readonly #network: Network;
-  readonly #optimization: Optimization;
-  readonly #state: CarriedState;
-  readonly #steps = new BoundedCache<number, Executable>(8);
+  readonly #safeguard: Safeguard;
+  readonly #key: number;
 
-  constructor(network: Network, options: TrainerOptions) {
+  /** @internal */
+  constructor(network: Network, seed: number, options: TrainerOptions) {
+    const { optimizer = adam(), frozen = [] } = requireKnown(options, "loss", "optimizer", "metrics", "frozen");
+    const { layers } = network;
+    if (!Array.isArray(frozen)) throw new TypeError(`frozen must be a list of layer indices, but is ${show(frozen)}`);
+    this.frozen = new Set(frozen.map((index) => requireInteger("A frozen layer", index, 0, layers.length - 1)));
+    const weights = layers.flatMap((layer, index) => (this.frozen.has(index) ? [] : layer.weights));
+    if (weights.length === 0) throw new RangeError("The model has no weights to train outside its frozen layers");
+
     this.#network = network;
-    this.#optimization = new Optimization(options.optimizer, network.weights);
-    this.#state = new CarriedState(network);
+    this.objective = new Objective(network, options);
+    this.optimization = new Optimization(optimizer, weights);
+    this.evaluator = new Evaluator(this.objective);
+    this.runner = new BatchRunner(this.objective, (data, rows) =>
+      this.objective.updateGraph(data, rows, this.optimization, this.frozen),
+    );
+    this.carried = new CarriedState(network);
+    this.#safeguard = new Safeguard(network, this.evaluator);
+    // Not the generator that drew the first weights.
+    const random = new Random(new Random(seed).seed());
+    this.#key = random.integer(KEY_RANGE);
+    this.position = { epochs: 0, random: random.state };
   }
 
-  step(inputs: Batch, targets: Batch): number {
-    const x = requireBatch("The input", inputs, this.#network.inputShape);
-    const y = requireBatch("The target", targets, this.#network.outputShape);
-    const state = this.#state.read(x.shape[0]);
-    const executable = this.#steps.get(x.shape[0], () => this.#compile(x, y, state));
-    const outputs = executable.run([
-      x.data,
-      y.data,
-      this.#optimization.coefficients(),
-      ...state.map(({ data }) => data),
-    ]);
-    if (!outputs) {
-      requireFinite("The input", x);
-      throw new Error("The loss is not finite");
+  /** The number of updates so far. */
+  get steps(): number {
+    return this.optimization.steps;
+  }
+
+  /**
+   * Makes one update, and returns the loss before it. Stateful layers go on from the last step's state.
+   *
+   * @throws A `RangeError` with the place of a bad value, having changed nothing, or a {@link DivergenceError}.
+   */
+  step(x: Batch, y: Batch, sampleWeights?: Batch): number {
+    const data = toDataset(this.#network.inputShape, x, y, sampleWeights);
+    this.learn(data, 0, data.length);
+    return this.runner.scores[0];
+  }
+
+  /** Has stateful layers start from zeros at the next step. */
+  resetState(): void {
+    this.carried.values = undefined;
+  }
+
+  /** A copy of all that it holds. */
+  getState(): TrainerState {
+    const moments = this.#moments().map(([name, { data, shape }]) => [name, new Tensor(data, shape)]);
+    return {
+      optimizer: this.optimization.optimizer.name,
+      steps: this.steps,
+      position: structuredClone(this.position),
+      moments: Object.fromEntries(moments),
+      carried: this.carried.toRecord(),
+    };
+  }
+
+  /** Goes on from the state of a trainer with the same options, or throws and stays as it was. */
+  setState({ optimizer, steps, position, moments, carried }: TrainerState): void {
+    const { name } = this.optimization.optimizer;
+    if (optimizer !== name) throw new RangeError(`The state is that of ${show(optimizer)}, not of ${show(name)}`);
+    const own = this.#moments();
+    const count = Object.keys(moments).length;
+    if (count !== own.length) {
+      throw new RangeError(
+        `The state has ${count} moments, not ${own.length}; use the same frozen layers and optimiser`,
+      );
     }
-    this.#optimization.steps++;
-    return outputs[0][0];
+    for (const [key, { shape }] of own) {
+      if (!moments[key] || !sameShape(moments[key].shape, shape)) {
+        throw new RangeError(`The state lacks the moment ${key} of shape ${show(shape)}`);
+      }
+      requireFinite(`The moment ${key}`, moments[key]);
+    }
+    requireInteger("steps", steps, 0);
+    requireInteger("epochs", position.epochs, 0);
+    if (position.unfinished) requireInteger("done", position.unfinished.done, 0, position.unfinished.samples);
+    const random = new Random([...position.random]).state;
+    this.carried.restore(carried);
+    for (const [key, variable] of own) variable.write(moments[key].data);
+    this.optimization.steps = steps;
+    this.position = { ...structuredClone(position), random };
   }
 
-  #compile(x: Tensor, y: Tensor, state: readonly Tensor[]): Executable {
-    const shapes = [x.shape, y.shape, this.#optimization.coefficientsShape, ...state.map(({ shape }) => shape)];
-    return new Executable(
-      trace(shapes, (input, target, coefficients, ...state) => {
-        const result = this.#network.forward(input, { training: true, state });
-        const loss = result.output.sub(target).square().mean();
-        stopUnlessFinite(input);
-        stopUnlessFinite(loss);
-        this.#optimization.minimize(loss, coefficients);
-        return [loss, ...result.state];
-      }),
+  /** @internal Writes the random key and the optimiser's coefficients for the next update. */
+  writeControls(controls: Float32Array, coefficients: readonly number[]): void {
+    const { steps } = this.optimization;
+    controls[0] = (this.#key + Math.floor(steps / KEY_RANGE)) % KEY_RANGE;
+    controls[1] = steps % KEY_RANGE;
+    for (let index = 0; index < coefficients.length; index++) controls[KEY_SIZE + index] = coefficients[index];
+  }
+
+  /** @internal One update, from `rows` samples of `data`. */
+  learn(data: Dataset, start: number, rows: number, order?: Int32Array): void {
+    const candidate = this.#safeguard.isDue(this.steps) ? this.#fallback(data, start, rows, order) : undefined;
+    // A user's schedule could run tensors of its own, so it is asked before the workspace is filled.
+    const coefficients = this.optimization.coefficients();
+    const executable = this.runner.load(data, start, rows, order, this.carried);
+    this.writeControls(executable.input(executable.graph.inputs.length - 1), coefficients);
+    if (!this.runner.run(executable, this.carried)) {
+      this.evaluator.checkBatch(data, start, rows, order);
+      this.requireSound(true);
+      throw new DivergenceError(this.steps + 1);
+    }
+    this.optimization.steps++;
+    if (candidate) this.#safeguard.offer(candidate, this.runner.scores[0]);
+  }
+
+  /** @internal If updates have spoilt the weights, goes back to good ones, forgets the moments and throws. */
+  requireSound(stepFailed = false): void {
+    if (this.#safeguard.isSound(stepFailed)) return;
+    const failed = this.steps + 1;
+    this.optimization.steps = this.#safeguard.restore();
+    for (const moment of this.optimization.moments.flat()) moment.assign(zeros(moment.shape));
+    this.resetState();
+    throw new DivergenceError(failed, this.steps);
+  }
+
+  #fallback(data: Dataset, start: number, rows: number, order?: Int32Array): Fallback {
+    const [x, y, weights] = takeBatch(data, start, rows, order);
+    const batch = toDataset(this.#network.inputShape, x, y, weights);
+    return { snapshot: new Snapshot(this.#network), steps: this.steps, batch };
+  }
+
+  #moments(): [name: string, moment: Variable][] {
+    const { weights, moments, optimizer } = this.optimization;
+    return [...this.#network.variables].flatMap(([name, variable]) =>
+      (moments[weights.indexOf(variable)] ?? []).map((moment, index): [string, Variable] => [
+        `${name}.${optimizer.moments[index]}`,
+        moment,
+      ]),
     );
   }
 }

@@ -1,0 +1,82 @@
+import { sizeOf } from "../graph/shape.ts";
+import { BatchRunner } from "./batch-runner.ts";
+import { CarriedState } from "./carried-state.ts";
+import { findNonFinite, requireFinite } from "./checks.ts";
+import { COLUMN_NAMES, columnsOf, type Dataset, sliceDataset, takeBatch, type WeightOptions } from "./dataset.ts";
+import type { Objective, ObjectiveOptions, Scores } from "./objective.ts";
+import { type RequirementCheck, requirementCheck } from "./requirements.ts";
+
+/** Settings of {@link Model.evaluate}. */
+export interface EvaluateOptions extends ObjectiveOptions, WeightOptions {}
+
+/** Long work, which yields wherever it could pause. */
+export type Work<Result> = Generator<void, Result>;
+
+/** How many numbers are checked between two chances to pause. */
+const CHECKED_AT_ONCE = 2 ** 18;
+
+/** Does the work without a pause. */
+export function finish<Result>(work: Work<Result>): Result {
+  for (;;) {
+    const { done, value } = work.next();
+    if (done) return value;
+  }
+}
+
+/** Checks and scores data, and changes nothing. */
+export class Evaluator {
+  readonly #objective: Objective;
+  readonly #runner: BatchRunner;
+  #requirements?: { shapes: string; check: RequirementCheck | undefined };
+
+  constructor(objective: Objective) {
+    this.#objective = objective;
+    this.#runner = new BatchRunner(objective, (data, rows) => objective.evaluationGraph(data, rows));
+  }
+
+  /** Throws, naming the place, at a value that is not finite or that a layer or the loss refuses. */
+  *check(data: Dataset): Work<void> {
+    const hasRequirements = this.#requirementCheck(data) !== undefined;
+    const most = Math.ceil(CHECKED_AT_ONCE / columnsOf(data).reduce((sum, { shape }) => sum + sizeOf(shape), 0));
+    for (let start = 0; start < data.length; start += most) {
+      const part = sliceDataset(data, start, Math.min(start + most, data.length));
+      if (hasRequirements || columnsOf(part).some(({ values }) => findNonFinite(values) >= 0)) {
+        this.checkBatch(data, start, part.length);
+      }
+      yield;
+    }
+  }
+
+  /** As {@link Evaluator.check}, for one batch. */
+  checkBatch(data: Dataset, start: number, rows: number, order?: Int32Array): void {
+    const batch = takeBatch(data, start, rows, order);
+    const samples = order?.subarray(start) ?? new Int32Array(rows).map((_, row) => start + row);
+    for (const [index, values] of batch.entries()) requireFinite(COLUMN_NAMES[index], values, samples);
+    this.#requirementCheck(data)?.(batch, samples);
+  }
+
+  /** The mean scores. A stateful network takes the samples one by one from a fresh state, as it would live. */
+  *score(data: Dataset, batchSize = 32): Work<Scores> {
+    const { network, names } = this.#objective;
+    const most = network.stateSlots.length > 0 ? 1 : batchSize;
+    const carried = new CarriedState(network);
+    const totals = names.map(() => 0);
+    for (let start = 0; start < data.length; start += most) {
+      const rows = Math.min(most, data.length - start);
+      if (!this.#runner.run(this.#runner.load(data, start, rows, undefined, carried), carried)) totals.fill(NaN);
+      this.#runner.addTo(totals, rows);
+      yield;
+    }
+    return this.#objective.scoresOf(totals, data.length);
+  }
+
+  #requirementCheck(data: Dataset): RequirementCheck | undefined {
+    const list = columnsOf(data).map(({ shape }) => shape);
+    const shapes = list.join(" ");
+    if (this.#requirements?.shapes !== shapes) {
+      const check = requirementCheck(list, (...batch) => this.#objective.measure(batch).requirements);
+      this.#requirements = { shapes, check };
+    }
+    return this.#requirements.check;
+  }
+}
