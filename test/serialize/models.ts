@@ -1,0 +1,59 @@
+/** For each built-in layer, small models that use it with its options. */
+export const MODELS = {
+  Dense: {
+    input: [3, 4],
+    layers: ["tanh", "sigmoid", "relu", "leakyRelu", "gelu"].map((activation) => ({
+      type: "Dense",
+      units: 5,
+      activation,
+    })),
+  },
+  Activation: { input: [5], layers: [{ type: "Activation", activation: "gelu" }] },
+  Softmax: { input: [2, 5], layers: [{ type: "Softmax" }] },
+  BatchNorm: { input: [3, 4], layers: [{ type: "BatchNorm", momentum: 0.2, epsilon: 1e-3 }] },
+  LayerNorm: { input: [3, 4], layers: [{ type: "LayerNorm", epsilon: 1e-3 }] },
+  Conv1d: {
+    input: [13, 3],
+    layers: ["same", "causal", "valid"].map((padding, index) => ({
+      type: "Conv1d",
+      filters: 4,
+      kernelSize: 3,
+      stride: 1 + (index % 2),
+      dilation: 2,
+      padding,
+    })),
+  },
+  LSTM: {
+    input: [5, 3],
+    layers: [
+      { type: "LSTM", units: 4, returnSequences: true, stateful: true },
+      { type: "LSTM", units: 3 },
+    ],
+  },
+  GRU: {
+    input: [5, 3],
+    layers: [
+      { type: "GRU", units: 4, returnSequences: true },
+      { type: "GRU", units: 3, stateful: true },
+    ],
+  },
+  MultiHeadAttention: {
+    input: [5, 6],
+    layers: [
+      { type: "MultiHeadAttention", heads: 2, keySize: 3, causal: true },
+      { type: "MultiHeadAttention", heads: 3, keySize: 8 },
+    ],
+  },
+  AttentionBlock: {
+    input: [5, 4],
+    layers: [{ type: "AttentionBlock", heads: 2, keySize: 8, causal: true, feedForward: 6, activation: "gelu" }],
+  },
+  Reshape: {
+    input: [6],
+    layers: [
+      { type: "Reshape", shape: [1, 6] },
+      { type: "LSTM", units: 2, stateful: true },
+    ],
+  },
+  Flatten: { input: [2, 3], layers: [{ type: "Flatten" }] },
+};
