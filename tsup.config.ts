@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
-import { defineConfig } from "tsup";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { defineConfig, type Options } from "tsup";
 
 const subpaths = [
   "candles",
+  "datasets",
   "backtest",
   "validate",
   "evolve",
@@ -23,10 +24,24 @@ const programs = present([
   ["job-worker", "src/jobs/job-worker.ts"],
 ]);
 
+// Loading these as packages would double the time to a first prediction, so the parts in use are built in.
+const builtIn = { "crc-32": "LICENSE", "pure-rand": "LICENSE", valibot: "LICENSE.md" };
+
+async function writeNotices(): Promise<void> {
+  const notice = ([name, file]: string[]) => `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
+  writeFileSync("dist/THIRD-PARTY-NOTICES.txt", Object.entries(builtIn).map(notice).join("\n\n"));
+}
+
 // Splitting gives all subpaths one engine, and so one heap and one Tensor class.
-const common = { target: "es2022", splitting: true, removeNodeProtocol: false, dts: { entry: libraries } } as const;
+const common = {
+  target: "es2022",
+  splitting: true,
+  removeNodeProtocol: false,
+  noExternal: Object.keys(builtIn),
+  dts: { entry: libraries },
+} satisfies Options;
 
 export default defineConfig([
-  { ...common, format: "esm", entry: { ...libraries, ...programs } },
+  { ...common, format: "esm", entry: { ...libraries, ...programs }, onSuccess: writeNotices },
   { ...common, format: "cjs", entry: libraries, shims: true },
 ]);

@@ -32,7 +32,7 @@ const copy = (node: Node, loop = node.loop): Node => ({ ...pointwise("copy", nod
 export function arrange(source: Graph): Arrangement {
   const layouts = new Map<Node, Layout>();
   const destinations = new Map<Node, Layout[]>();
-  const layoutOf = (node: Node) => layouts.get(node) ?? ownLayout(node);
+  const layoutOf = (node: Node) => layouts.get(node) ?? getOrCreate(layouts, node, () => ownLayout(node));
   const inMemory = (node: Node) => (node.op === "constant" ? copy(node) : node);
   const contiguous = (node: Node) => (isContiguous(layoutOf(node), node.shape) ? inMemory(node) : copy(node));
 
@@ -47,11 +47,11 @@ export function arrange(source: Graph): Arrangement {
   }
 
   function arrangeView(view: Node): Node {
-    const over = (input: Node) => ({ ...view, inputs: view.inputs.with(0, input) });
-    let node = over(inMemory(view.inputs[0]));
-    if (!viewLayout(node, layoutOf(node.inputs[0]))) node = over(copy(node.inputs[0]));
-    layouts.set(node, viewLayout(node, layoutOf(node.inputs[0])) as Layout);
-    return node;
+    const source = view.inputs[0];
+    const layout = source.op !== "constant" && viewLayout(view, layoutOf(source));
+    if (!layout) return arrangeView({ ...view, inputs: view.inputs.with(0, copy(source)) });
+    layouts.set(view, layout);
+    return view;
   }
 
   function arrangePlace(node: NodeOf<"place">): Node {

@@ -11,7 +11,7 @@ import { unrollNarrowAxes } from "./unroll.ts";
 
 /** From a traced graph to kernels that any back end can run. The program numbers its variables as `cells` does. */
 export function compileGraph(graph: Graph, cells: readonly Cell[]): Program {
-  const arrangement = arrange(simplify(unrollNarrowAxes(simplify(graph))));
+  const arrangement = arrange(unrollNarrowAxes(simplify(graph)));
   const fusion = fuse(arrangement);
   const storage = new Storage(arrangement, fusion, cells);
   const steps = schedule(arrangement.graph, fusion).flatMap((item): Step[] => {

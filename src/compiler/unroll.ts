@@ -1,7 +1,8 @@
+import { getOrCreate } from "../common/collections.ts";
 import { constant, type Graph, type Node, type NodeOf } from "../graph/node.ts";
 import { concat } from "../graph/place.ts";
 import { mul, pointwise } from "../graph/pointwise.ts";
-import { range, sameShape } from "../graph/shape.ts";
+import { range, sameShape, sizeOf, stridesOf } from "../graph/shape.ts";
 import { rewrite } from "../graph/traverse.ts";
 import { broadcast, reshape, sliceAt } from "../graph/views.ts";
 
@@ -16,6 +17,7 @@ const widthOf = (node: Node) => node.shape.at(-1) ?? 1;
  */
 export function unrollNarrowAxes(graph: Graph): Graph {
   const unrolled = new Map<Node, Node[]>();
+  const sliced = new Map<Node, Node[]>();
 
   function columnsOf(node: Node): Node[] {
     const [source] = node.inputs;
@@ -25,7 +27,7 @@ export function unrollNarrowAxes(graph: Graph): Graph {
       if (node.op === "broadcast" && widthOf(source) === 1) return broadcast(source, shape);
       return sliceAt(node, shape.length - 1, index);
     };
-    return unrolled.get(node) ?? range(widthOf(node)).map(column);
+    return unrolled.get(node) ?? getOrCreate(sliced, node, () => range(widthOf(node)).map(column));
   }
 
   function join(columns: Node[]): Node {
@@ -47,15 +49,17 @@ export function unrollNarrowAxes(graph: Graph): Graph {
     if (!isRowWise || ![inner + outer, outer + inner].includes(node.right) || widthOf(rows) > NARROW) return node;
 
     const shape = node.shape.with(-1, 1);
-    const weight = (input: number, output: number) => {
-      const [row, column] = node.right[0] === inner ? [input, output] : [output, input];
-      return reshape(sliceAt(sliceAt(matrix, 0, row), 1, column), []);
-    };
+    const weights = reshape(matrix, [sizeOf(matrix.shape)]);
+    const [inputStride, outputStride] = [inner, outer].map(
+      (letter) => stridesOf(matrix.shape)[node.right.indexOf(letter)],
+    );
+    const weight = (input: number, output: number) =>
+      broadcast(sliceAt(weights, 0, input * inputStride + output * outputStride), shape);
     const [first, ...rest] = columnsOf(rows);
     const dot = (output: number) =>
       rest.reduce(
         (sum, column, index) => pointwise("mulAdd", column, weight(index + 1, output), sum),
-        mul(first, broadcast(weight(0, output), shape)),
+        mul(first, weight(0, output)),
       );
     return join(range(widthOf(node)).map(dot));
   }

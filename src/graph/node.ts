@@ -79,7 +79,8 @@ export function createNode(operation: Operation, inputs: readonly Node[], shape:
       throw new Error("Values from two different scans cannot be combined");
     loop ??= input.loop;
   }
-  return { ...operation, inputs, shape, loop, gradient };
+  // The common fields come first, so that they lie at the same place in every kind of node.
+  return { inputs, shape, loop, gradient, ...operation };
 }
 
 export function constant(value: number, shape: Shape = []): Node {

@@ -20,7 +20,9 @@ export function requireShape(name: string, shape: Shape): Shape {
 
 /** The list 0, 1, … count − 1. */
 export function range(count: number): number[] {
-  return Array.from({ length: count }, (_, index) => index);
+  const list: number[] = [];
+  for (let index = 0; index < count; index++) list.push(index);
+  return list;
 }
 
 /** Turns an axis that may count from the end into one that counts from the start. */
@@ -31,6 +33,7 @@ export function resolveAxis(axis: number, shape: Shape): number {
 
 /** The shape that all of `shapes` stretch to, by NumPy's rules. */
 export function broadcastShapes(shapes: readonly Shape[]): Shape {
+  if (shapes.every((shape) => sameShape(shape, shapes[0]))) return shapes[0];
   const rank = Math.max(...shapes.map((shape) => shape.length));
   return range(rank).map((axis) => {
     const lengths = shapes.map((shape) => shape[axis - rank + shape.length] ?? 1);
@@ -42,7 +45,11 @@ export function broadcastShapes(shapes: readonly Shape[]): Shape {
 
 /** Row-major strides, in elements. */
 export function stridesOf(shape: Shape): number[] {
-  return shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+  let stride = sizeOf(shape);
+  return shape.map((length) => {
+    stride /= length;
+    return stride;
+  });
 }
 
 /** The coordinates of a row-major index. */

@@ -1,19 +1,22 @@
 import type { Graph, Node } from "./node.ts";
 
 /** Everything that the roots depend on, dependencies first. It keeps its own stack, as graphs can be very deep. */
-export function sortTopologically<Item>(roots: Iterable<Item>, dependenciesOf: (item: Item) => Iterable<Item>): Item[] {
+export function sortTopologically<Item>(
+  roots: readonly Item[],
+  dependenciesOf: (item: Item) => readonly Item[],
+): Item[] {
   const order: Item[] = [];
   const seen = new Set<Item>();
-  const path: { item?: Item; remaining: Iterator<Item> }[] = [{ remaining: roots[Symbol.iterator]() }];
+  const path = [{ item: undefined as Item, dependencies: roots, next: 0 }];
   while (path.length > 0) {
-    const { item, remaining } = path[path.length - 1];
-    const next = remaining.next();
-    if (next.done) {
+    const top = path[path.length - 1];
+    const item = top.dependencies[top.next++];
+    if (item === undefined) {
       path.pop();
-      if (item !== undefined) order.push(item);
-    } else if (!seen.has(next.value)) {
-      seen.add(next.value);
-      path.push({ item: next.value, remaining: dependenciesOf(next.value)[Symbol.iterator]() });
+      if (path.length > 0) order.push(top.item);
+    } else if (!seen.has(item)) {
+      seen.add(item);
+      path.push({ item, dependencies: dependenciesOf(item), next: 0 });
     }
   }
   return order;

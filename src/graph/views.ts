@@ -2,7 +2,7 @@ import { requireInteger, show } from "../common/checks.ts";
 import { constant, createNode, type GradientRule, type Node, type Operation, type Span } from "./node.ts";
 import { place, sumPlaced } from "./place.ts";
 import { reduce } from "./reduce.ts";
-import { broadcastShapes, range, requireShape, type Shape, sameShape, sizeOf } from "./shape.ts";
+import { range, requireShape, type Shape, sameShape, sizeOf } from "./shape.ts";
 
 /** Views rearrange elements without computing any, so the compiler turns them into strides. */
 function view(operation: Operation, x: Node, shape: Shape, gradient: GradientRule): Node {
@@ -31,12 +31,14 @@ export function transpose(x: Node, order: readonly number[]): Node {
 
 export function broadcast(x: Node, shape: Shape): Node {
   if (sameShape(x.shape, shape)) return x;
-  if (!sameShape(broadcastShapes([x.shape, shape]), shape)) {
+  const added = shape.length - x.shape.length;
+  if (added < 0 || x.shape.some((length, axis) => length !== 1 && length !== shape[axis + added])) {
     throw new RangeError(`Cannot broadcast ${show(x.shape)} to ${show(shape)}`);
   }
-  // Axes of length 1 count as stretched, so that the order of the gradient's sum never depends on the batch size.
-  const stretched = range(shape.length).filter((axis) => (x.shape[axis - shape.length + x.shape.length] ?? 1) === 1);
-  return view({ op: "broadcast" }, x, shape, (g) => [reshape(reduce("sum", g, stretched), x.shape)]);
+  return view({ op: "broadcast" }, x, shape, (g) => {
+    const stretched = range(shape.length).filter((axis) => (x.shape[axis - added] ?? 1) === 1);
+    return [reshape(reduce("sum", g, stretched), x.shape)];
+  });
 }
 
 export function slice(x: Node, axis: number, span: Span, length: number): Node {

@@ -45,7 +45,7 @@ export class RowFunction {
     const largest = (ops: string[]) =>
       nodes.reduce((most, { op, shape }) => Math.max(most, ops.includes(op) ? sizeOf(shape) : 1), 1);
     const rows = Math.max(CHUNK_SIZE, largest(["variable"]) / 4) / largest(["input", "einsum", "gather"]);
-    this.#largestChunk = roundUp(Math.max(nodes.some(({ op }) => op === "loop") ? 32 : 1, Math.floor(rows)));
+    this.#largestChunk = 2 ** Math.ceil(Math.log2(Math.max(nodes.some(({ op }) => op === "loop") ? 32 : 1, rows)));
   }
 
   /** The function's graph for a batch of `rows`. */

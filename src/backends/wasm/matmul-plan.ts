@@ -58,7 +58,9 @@ function plan(kernel: MatmulKernel, scalars: Access, vectors: Access, threads: n
   const real = axes.slice(2);
   const columnAxis = real.findLast((axis) => scalars.strides[axis] === 0) ?? 1;
   const rowAxes = real.filter((axis) => axis !== columnAxis && vectors.strides[axis] === 0);
-  const rowAxis = rowAxes.reduce((best, axis) => (shape[axis] >= shape[best] ? axis : best), 0);
+  // Of the axes that fill a few tiles, the innermost has its rows closest together.
+  const filling = (axis: number) => Math.min(shape[axis], 16);
+  const rowAxis = rowAxes.reduce((best, axis) => (filling(axis) >= filling(best) ? axis : best), 0);
   const [rows, columns, depth] = [shape[rowAxis], shape[columnAxis], kernel.depth[kernel.depth.length - 1]];
   const reuse = sizeOf(rowAxes.map((axis) => shape[axis]));
   const [columnStride, depthStride] = [vectors.strides[columnAxis], vectors.strides[vectors.strides.length - 1]];
@@ -80,7 +82,7 @@ function plan(kernel: MatmulKernel, scalars: Access, vectors: Access, threads: n
   // Long runs along the operand's contiguous axis keep the prefetcher ahead. Read in place, few rows are open at a time.
   const widest = Math.min(columns, isContiguous ? Math.max(256, Math.min(2048, SECOND_LEVEL_BLOCK / rows)) : 128);
   const streams = !packs && depth * depthStride > 2 * FIRST_LEVEL_BLOCK && !isCompact;
-  const depthBlock = evenBlock(depth, streams ? 8 : Math.min(512, SECOND_LEVEL_BLOCK / widest), LANES);
+  const depthBlock = evenBlock(depth, streams ? 16 : Math.min(512, SECOND_LEVEL_BLOCK / widest), LANES);
   const isOnePass = depthBlock === sizeOf(kernel.depth);
   const columnLimit = isOnePass ? Math.min(2048, SECOND_LEVEL_BLOCK / depthBlock) : widest;
   const rowUnit = isRowMajor ? tileRows : 24;
