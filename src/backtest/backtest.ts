@@ -4,7 +4,7 @@ import { type Action, type Actions, actionCode, toActionCodes, WAIT } from "./ac
 import { type Account, Broker } from "./broker.ts";
 import { DealLog } from "./deals.ts";
 import { createMarket, type Market } from "./market.ts";
-import { type Metrics, type Run, runMetrics } from "./metrics.ts";
+import { type Metrics, runMetrics } from "./metrics.ts";
 import type { Trade } from "./position.ts";
 import { Replay } from "./replay.ts";
 import { resolveTerms } from "./resolve.ts";
@@ -58,7 +58,7 @@ export function replayAll(market: Market, terms: Terms, codes: ArrayLike<number>
   const record = createRecord(market);
   const replay = new Replay(market, terms, record);
   replay.run(codes);
-  return report({ ...record, market, terms, broker: replay.broker });
+  return report(market, terms, replay.broker, record);
 }
 
 function stepAll(candles: Candles, market: Market, terms: Terms, strategy: Strategy): BacktestResult {
@@ -71,7 +71,7 @@ function stepAll(candles: Candles, market: Market, terms: Terms, strategy: Strat
   }
   broker.finish(market.length - 1);
   record.equity[market.length - 1] = broker.equity;
-  return report({ ...record, market, terms, broker });
+  return report(market, terms, broker, record);
 }
 
 function createRecord({ length }: Market) {
@@ -84,6 +84,7 @@ function createRecord({ length }: Market) {
   };
 }
 
-function report(run: Run): BacktestResult {
-  return { trades: run.trades, equity: run.equity, metrics: runMetrics(run), terms: run.terms };
+function report(market: Market, terms: Terms, broker: Broker, record: ReturnType<typeof createRecord>): BacktestResult {
+  const { trades, deals, equity } = record;
+  return { trades, equity, metrics: runMetrics({ market, terms, broker, deals, trades, equity }), terms };
 }

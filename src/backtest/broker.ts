@@ -159,7 +159,7 @@ export class Broker implements Account {
     const worstBid = this.#netUnits > 0 ? low[bar] : high[bar];
     const worstEquity = this.#equityAt(bar, worstBid);
     const stoppedOut = worstEquity <= this.#stopOutEquity();
-    if (stoppedOut || this.#rules.nearestStop < Infinity) this.#applyStops(bar, stoppedOut);
+    if (stoppedOut || this.#mayTouchStop(bar)) this.#applyStops(bar, stoppedOut);
     else this.#noteMarginLevel(worstEquity);
   }
 
@@ -293,6 +293,18 @@ export class Broker implements Account {
       reason,
       ambiguous,
     });
+  }
+
+  /** A quick test that errs towards yes. */
+  #mayTouchStop(bar: number): boolean {
+    const { hasStops, stopLoss, takeProfit } = this.#rules;
+    if (!hasStops || this.#count > 1) return hasStops;
+    const { open, high, low, spread } = this.#market;
+    const { side, entryPrice } = this.#positions[0];
+    const middle = (high[bar] + low[bar]) / 2;
+    const gain = side * (exitQuote(side, middle, spread[bar]) - entryPrice);
+    const reach = Math.abs(high[bar] - middle) + 1e-9 * Math.abs(entryPrice);
+    return reach - gain >= stopLoss || gain + reach >= takeProfit || Math.abs(open[bar] - middle) > reach;
   }
 
   /** Closes what the bar's range reaches. Its path is unknown, so the losing end is taken to come first. */

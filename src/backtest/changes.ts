@@ -26,7 +26,7 @@ export class ChangeFinder {
     }
   }
 
-  /** Writes the bars that fill a change, each the one after its order, and then the number of bars as an end mark. */
+  /** Writes the bars that fill a change, each the one after its order, and then the number of bars twice, as end marks. */
   find(codes: ArrayLike<number>, bars: Int32Array): void {
     const table = this.#table;
     const length = codes.length | 0;
@@ -46,7 +46,7 @@ export class ChangeFinder {
       }
       for (; flags !== 0; flags &= (flags - 1) | 0) bars[count++] = first + 32 - Math.clz32(flags & (0 - flags));
     }
-    bars[count] = length;
+    bars[count] = bars[count + 1] = length;
   }
 }
 

@@ -15,7 +15,7 @@ export class DealLog {
     this.net[this.length++] = net;
   }
 
-  /** Adds a trade's entry and exit, or for side 0 nothing, without a branch on the side. */
+  /** Adds a trade's entry and exit. */
   addTrade(side: number, entryNet: number, exitNet: number): void {
     const { length } = this;
     if (length + 2 > this.net.length) this.#grow();
@@ -23,7 +23,7 @@ export class DealLog {
     this.kind[length + 1] = side;
     this.net[length] = entryNet;
     this.net[length + 1] = exitNet;
-    this.length = length + 2 * (side & 1);
+    this.length = length + 2;
   }
 
   #grow(): void {

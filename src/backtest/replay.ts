@@ -54,7 +54,7 @@ export class Replay {
     this.#skims = !terms.stacking && !recording.equity && !recording.onTrade;
     this.#finder = new ChangeFinder(terms.stacking);
     this.#travel = measureTravel(market);
-    this.#orders = new Int32Array(market.length + 1);
+    this.#orders = new Int32Array(market.length + 2);
   }
 
   /** Trades all the bars from the deposit, and closes what is left. */
@@ -97,7 +97,6 @@ export class Replay {
   /**
    * Books whole trades from the next order on, for as long as each is affordable and quiet from entry to exit. These
    * are the broker's formulas with its state in registers, which is several times faster than an order at a time.
-   * Standing aside counts as a trade of no units, which saves an unpredictable branch.
    */
   #skim(codes: ArrayLike<number>, end: number): void {
     const { open, spread, time } = this.#market;
@@ -106,34 +105,35 @@ export class Replay {
     const travel = this.#travel;
     const deals = this.#deals;
     let next = this.#nextOrder | 0;
-    let entry = orders[next];
-    this.broker.fill(entry, CLOSE);
+    this.broker.fill(orders[next], CLOSE);
     // Arithmetic on the first values lets V8 keep them unboxed through the loop.
     let balance = +this.broker.balance;
     let trades = this.broker.trades | 0;
-    for (let exit = orders[next + 1]; exit < end; exit = orders[++next + 1]) {
+    for (;;) {
+      // After a close, the following order is the entry. Adding the code's high bit saves an unpredictable branch.
+      const opening = next + ((codes[orders[next] - 1] & 3) >> 1);
+      const entry = orders[opening];
+      const exit = orders[opening + 1];
+      if (exit >= end) break;
       const side = sideOf(codes[entry - 1] & 3);
       const entryPrice = fillPrice(rules, -side, open[entry], spread[entry]);
       const value = unitValue(rules, entryPrice);
-      const units = (side & 1) * tradeSize(rules, value);
-      const margin = marginFor(rules, units, value);
+      const units = tradeSize(rules, value);
       const fee = commissionOn(rules, units, value);
       const swap = rules.hasSwap ? swapBetween(rules, side, units, time[entry], time[exit]) : 0;
-      const reach = (side & 1) * (Math.abs(open[entry] - entryPrice) + travel[exit] - travel[entry]);
+      const reach = Math.abs(open[entry] - entryPrice) + travel[exit] - travel[entry];
+      const leastEquity = balance - fee - worstLoss(rules, units, entryPrice, reach, swap);
       // With the whole margin to spare, the order is carried and there is no stop-out at any level.
-      if (!(reach < rules.nearestStop && balance - fee - worstLoss(rules, units, entryPrice, reach, swap) > margin))
-        break;
+      if (!(reach < rules.nearestStop && leastEquity > marginFor(rules, units, value))) break;
       const exitPrice = fillPrice(rules, side, open[exit], spread[exit]);
       const rate = exchangeRate(rules, exitPrice);
       const profit = money(rules, gainAt(side, units, entryPrice, exitPrice) * rate);
-      const net =
-        profit +
-        (rules.hasSwap ? money(rules, swap * rate) : 0) -
-        commissionOn(rules, units, unitValue(rules, exitPrice));
+      const carried = rules.hasSwap ? profit + money(rules, swap * rate) : profit;
+      const net = carried - commissionOn(rules, units, unitValue(rules, exitPrice));
       balance = balance - fee + net;
-      trades += side & 1;
+      trades++;
       deals?.addTrade(side, -fee, net);
-      entry = exit;
+      next = opening + 1;
     }
     this.broker.balance = balance;
     this.broker.trades = trades;

@@ -27,6 +27,7 @@ export function toRules(terms: AccountTerms) {
     tripleSwapDay: terms.tripleSwapDay,
     stopLoss,
     takeProfit,
+    hasStops: terms.stopLoss !== null || terms.takeProfit !== null,
     nearestStop: Math.min(stopLoss, takeProfit),
     stacking: terms.stacking,
     roundToCents: terms.roundToCents,

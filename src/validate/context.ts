@@ -36,7 +36,7 @@ export interface RolloverProfit {
   unpaidCost: number;
 }
 
-const RANDOM_RUNS = 20;
+const RANDOM_RUNS = 12;
 const BLOCKS = 20;
 /** Student's t at 97.5%, for one degree of freedom fewer than there are blocks. */
 const T_QUANTILE = 2.093;

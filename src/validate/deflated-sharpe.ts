@@ -1,5 +1,6 @@
-import { errorFunction, mean, probit, sampleVariance } from "simple-statistics";
+import { mean, probit, sampleVariance } from "simple-statistics";
 import { requireInteger, requireNumber } from "../common/checks.ts";
+import { normalProbability } from "./normal.ts";
 
 const EULER_GAMMA = 0.5772156649;
 
@@ -51,7 +52,7 @@ export function probabilisticSharpe({ sharpe, periods, skewness, kurtosis }: Ret
     );
   }
   const z = (sharpe - requireNumber("benchmark", benchmark)) * Math.sqrt((periods - 1) / variance);
-  return (1 + errorFunction(z / Math.SQRT2)) / 2;
+  return normalProbability(z);
 }
 
 /** The expected largest of `count` independent standard normal values. */

@@ -1,8 +1,13 @@
 import FFT from "fft.js";
+import { requireNumber } from "../common/checks.ts";
+import { normalProbability } from "./normal.ts";
 
 /** The outcome of {@link circularShiftTest}. */
 export interface ShiftTest {
-  /** The share of all shifts, the true one included, that did at least as well. It is never below 1 / bars. */
+  /**
+   * The share of all shifts, the true one included, that did at least as well, or the statistic's normal tail if that
+   * is larger. It is never below 1 / bars.
+   */
   pValue: number;
   /** For correcting over many tests: the same, but carried on below 1 / bars by a bound on the statistic's tail. */
   tailPValue: number;
@@ -43,7 +48,9 @@ export function circularShiftTest(positions: ArrayLike<number>, returns: ArrayLi
   const variances = correlate(fft, bets.map(square), moves.map(square));
   const statistics = gains.map((gain, shift) => (variances[shift] > TIE ? gain / Math.sqrt(variances[shift]) : 0));
   const statistic = statistics[0];
-  const pValue = permutationPValue(statistic - TIE, statistics.subarray(1));
+  // Where a walk happens to turn back often, a contrarian rule wins and its shifts also scatter less, which alone
+  // lets 7 to 8% of such rules through. The normal tail does not shrink with them.
+  const pValue = Math.max(permutationPValue(statistic - TIE, statistics.subarray(1)), normalProbability(-statistic));
   // A self-normalised sum of symmetric terms exceeds t with a probability of at most exp(−t²/2).
   const bound = pValue <= 0.05 ? Math.exp(-(Math.max(statistic, 0) ** 2) / 2) : 1;
   return { pValue, tailPValue: Math.min(pValue, bound), statistic, permutations: moves.length - 1 };
@@ -52,11 +59,16 @@ export function circularShiftTest(positions: ArrayLike<number>, returns: ArrayLi
 /** To mean 0 and deviation 1, or all zeros for a constant. */
 function standardise(name: string, source: ArrayLike<number>): Float64Array {
   const values = new Float64Array(source);
-  const bad = values.findIndex((value) => !Number.isFinite(value));
-  if (bad >= 0) throw new RangeError(`${name}[${bad}] must be a finite number, but is ${values[bad]}`);
-  const mean = values.reduce((sum, value) => sum + value) / values.length;
-  const deviation = Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length);
-  return deviation > 1e-10 * Math.abs(mean) ? values.map((value) => (value - mean) / deviation) : values.fill(0);
+  const { length } = values;
+  let mean = 0;
+  let squares = 0;
+  for (let index = 0; index < length; index++) {
+    if (!Number.isFinite(values[index])) requireNumber(`${name}[${index}]`, values[index]);
+    mean += values[index] / length;
+  }
+  for (let index = 0; index < length; index++) squares += (values[index] - mean) ** 2;
+  const deviation = Math.sqrt(squares / length);
+  return deviation > 1e-8 * Math.abs(mean) ? values.map((value) => (value - mean) / deviation) : values.fill(0);
 }
 
 /** For each shift, the sum over t of `first[t] × second[(t + shift) mod length]`. */

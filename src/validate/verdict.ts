@@ -74,7 +74,7 @@ export function judge(
   const result = replayAll(market, resolved, codes);
   const { netProfit, trades, exposure } = result.metrics;
   const figures = {
-    ...circularShiftTest(positionsHeld(result.trades, holdOut.length), openToOpenReturns(holdOut)),
+    ...circularShiftTest(beyondHabit(positionsHeld(result.trades, holdOut.length)), openToOpenReturns(holdOut)),
     level,
     netProfit,
     profitInterval: profitInterval(result),
@@ -117,6 +117,18 @@ function positionsHeld(trades: readonly Trade[], bars: number): Float64Array {
   return positions.subarray(0, bars);
 }
 
+/**
+ * Each position less the mean of those up to it. The mean of them all would depend on later prices, and tilt the test
+ * in favour of slow contrarian rules.
+ */
+function beyondHabit(positions: Float64Array): Float64Array {
+  let total = 0;
+  return positions.map((position, bar) => {
+    total += position;
+    return position - total / (bar + 1);
+  });
+}
+
 function openToOpenReturns(candles: Candles): Float64Array {
   const { open, close, length } = candles;
   const relative = hasPositivePrices(candles);
@@ -125,9 +137,7 @@ function openToOpenReturns(candles: Candles): Float64Array {
 
 function countActions(codes: Float32Array): Pick<Verdict, "actionCounts" | "constantAction"> {
   const actionCounts = { buy: 0, sell: 0, close: 0, wait: 0 };
-  for (const [code, action] of ACTIONS.entries()) {
-    actionCounts[action] = codes.reduce((count, taken) => count + +(taken === code), 0);
-  }
+  for (const code of codes) actionCounts[ACTIONS[code]]++;
   const orders = ACTIONS.filter((action) => action !== "wait" && actionCounts[action] > 0);
   return { actionCounts, constantAction: orders.length > 1 ? null : (orders[0] ?? "wait") };
 }

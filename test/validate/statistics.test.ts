@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { mean, sum } from "simple-statistics";
+import { errorFunction, mean, sum } from "simple-statistics";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../src/common/random.ts";
 import {
@@ -31,7 +31,8 @@ describe("permutation tests", () => {
         });
         const test = circularShiftTest(positions, returns);
         expect(test.statistic).toBeCloseTo(statistics[0], 9);
-        expect(test.pValue).toBe(statistics.filter((value) => value >= statistics[0]).length / length);
+        const share = statistics.filter((value) => value >= statistics[0]).length / length;
+        expect(test.pValue).toBeCloseTo(Math.max(share, (1 - errorFunction(statistics[0] / Math.SQRT2)) / 2), 8);
       }),
     );
   });
