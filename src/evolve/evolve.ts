@@ -1,0 +1,74 @@
+import type { Criterion } from "../backtest/criteria.ts";
+import { Scorer } from "../backtest/scorer.ts";
+import { type Candles, sliceCandles } from "../candles/candles.ts";
+import { requireNumber } from "../common/checks.ts";
+import type { Model } from "../model/model.ts";
+import { attachSection } from "../serialize/sections.ts";
+import { serialize } from "../serialize/serialize.ts";
+import { type Assessment, assess, type HoldoutOptions, trainingSet } from "../trader/holdout.ts";
+import { type CandleProfile, TRADER_SECTION } from "../trader/profile.ts";
+import { candleNetwork, DEFAULT_THRESHOLD, requireCandleNetwork } from "../trader/rule.ts";
+import { decide, loadTrader } from "../trader/trader.ts";
+import { type SearchOptions, type SearchResult, search } from "./search.ts";
+import { compileDecisions, tradingEvaluator } from "./trading-fitness.ts";
+
+/** Settings of {@link evolve}. */
+export interface EvolveOptions extends SearchOptions, HoldoutOptions {
+  /** What to maximise on the training bars. Default `"netProfit"`. A function keeps the search on one thread. */
+  criterion?: Criterion;
+  /** Fewer trades rank below everything else. Default 30, or one in ten training bars if that is less. */
+  minTrades?: number;
+  /** The probability above which the network acts, from 0.5 to 1. Default 0.6. */
+  threshold?: number;
+  /** Any network from 4 inputs to 3 probabilities, in place of the 4-4-5-3 one. It is left unchanged. */
+  network?: Model;
+}
+
+/** The outcome of {@link evolve}, as plain data. */
+export interface Evolution extends Assessment, SearchResult {
+  /** The bytes of a `.nnw` file. */
+  model: Uint8Array;
+  warnings: string[];
+}
+
+const USUAL_MIN_TRADES = 30;
+
+/**
+ * Trains the candle network with the genetic optimiser, and tests it on the last bars, which it never saw.
+ *
+ * @example
+ * const { model, outOfSample, verdict } = await evolve(candles, { seed: 1, trading: { lots: 0.1 } });
+ */
+export async function evolve(candles: Candles, options: EvolveOptions = {}): Promise<Evolution> {
+  const training = trainingSet(candles, options);
+  const { criterion, minTrades = Math.min(USUAL_MIN_TRADES, Math.floor(training.candles.length / 10)) } = options;
+  const threshold = requireNumber("threshold", options.threshold ?? DEFAULT_THRESHOLD, 0.5, 1);
+  const model = options.network ? requireCandleNetwork(options.network).clone() : candleNetwork(options.seed);
+  const task = { candles: training.candles, terms: training.record.terms, threshold, criterion, minTrades };
+  const found = await search(model, tradingEvaluator(model, task), options);
+
+  const profile: CandleProfile = { kind: "candle", threshold, training: training.record };
+  attachSection(model, TRADER_SECTION, profile);
+  const assessment = assess(candles, training, decide({ model, profile }, candles).actions);
+  const { trades } = assessment.inSample.metrics;
+  const warnings =
+    trades < minTrades ? [`No network made the minimum of ${minTrades} trades; the nearest made ${trades}.`] : [];
+  return { model: serialize(model), ...found, ...assessment, warnings };
+}
+
+/**
+ * The returns of a search's sampled trials on the training bars, `[trial][period]`, as shares of the deposit. The
+ * deflated Sharpe ratio and the probability of overfitting are worked out from them.
+ */
+export function trialReturns(candles: Candles, evolution: Evolution, periods: number): Float64Array[] {
+  const { model, profile } = loadTrader(evolution.model);
+  const training = sliceCandles(candles, 0, evolution.split);
+  const scorer = new Scorer(training, evolution.training.terms);
+  const decisions = compileDecisions(model, training, profile.threshold);
+  return evolution.trials.map(({ weights }) => {
+    const returns = new Float64Array(periods);
+    model.setWeights(weights);
+    scorer.periodReturns(decisions(), returns);
+    return returns;
+  });
+}

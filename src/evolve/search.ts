@@ -1,0 +1,203 @@
+import { requireInteger } from "../common/checks.ts";
+import { Random } from "../common/random.ts";
+import { pool } from "../jobs/pool.ts";
+import type { Model } from "../model/model.ts";
+import { settings } from "../runtime/settings.ts";
+import type { Queue, QueueOptions } from "../workers/pool.ts";
+import { type GeneOptions, type Member, Population } from "./population.ts";
+
+/** Settings of the genetic search. */
+export interface SearchOptions extends GeneOptions {
+  /** How many genomes to evaluate. If it is left out, the search runs up to 10,496 and stops early. */
+  passes?: number;
+  /** Stops once this many passes bring no better score. Default 2,560 if `passes` is left out, and else never. */
+  patience?: number;
+  /** Default 0. One seed gives the same weights on any number of threads. */
+  seed?: number;
+  /** Called after every 256 passes, and at the end. */
+  onProgress?: (progress: Progress) => void;
+  /** Ends the search, which then gives the best weights so far. */
+  signal?: AbortSignal;
+}
+
+/** How far a search has come. */
+export interface Progress {
+  passes: number;
+  /** The most passes that it will run. */
+  total: number;
+  /** The best score so far. */
+  best: number;
+}
+
+/** What a search found, as plain data. */
+export interface SearchResult extends Member {
+  /** The evaluations that were really run. */
+  passes: number;
+  stopReason: "finished" | "earlyStopping" | "aborted";
+  seconds: number;
+  history: Progress[];
+  /** Up to 128 genomes at even intervals through the search, to judge how much it could overfit. */
+  trials: Member[];
+}
+
+/** Scores genomes, which lie one after another in a job's input. */
+export interface Evaluator extends QueueOptions<Float32Array, Float64Array> {
+  /** The most genomes in a job: enough to outweigh a message, and few enough to keep the event loop turning. */
+  batch: number;
+}
+
+/** MetaTrader's longest search: 41 generations of 256. */
+export const DEFAULT_PASSES = 10_496;
+const GENERATION = 256;
+const FEWEST_GENERATIONS = 32;
+const DEFAULT_PATIENCE = 10 * GENERATION;
+const MOST_RANDOM_PASSES = 4 * GENERATION;
+const MOST_TRIALS = 128;
+const BROODS_IN_FLIGHT = 8;
+/** A worker holds this many jobs, which outlast the calling thread's own job. */
+const DEPTH = 3;
+
+/** Searches for the model's best weights, and leaves it with the best that were found. */
+export async function search(model: Model, evaluator: Evaluator, options: SearchOptions): Promise<SearchResult> {
+  const { signal } = options;
+  const started = performance.now();
+  const course = new Course(model.getWeights(), options);
+  const queue = pool.open({ ...evaluator, depth: DEPTH });
+  const abort = () => queue.close();
+  signal?.addEventListener("abort", abort);
+  try {
+    await course.run(queue, evaluator.batch);
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+  } finally {
+    signal?.removeEventListener("abort", abort);
+    queue.close();
+  }
+  const result = course.result();
+  model.setWeights(result.weights);
+  return { ...result, seconds: (performance.now() - started) / 1000 };
+}
+
+/**
+ * One search. There is no pause between generations for threads to idle in: a generation's worth of broods is always
+ * being scored, and each is replaced as it comes in. They are admitted strictly in order, so timing changes nothing.
+ */
+class Course {
+  readonly #initial: Float32Array;
+  readonly #options: SearchOptions;
+  readonly #population: Population;
+  readonly #total: number;
+  readonly #patience: number;
+  /** A power of two. It is smaller in a short search, which would otherwise end before it had selected anything. */
+  readonly #broodSize: number;
+  readonly #history: Progress[] = [];
+  #trials: Member[] = [];
+  #trialInterval = 1;
+  #bred = 0;
+  #scored = 0;
+  #lastGain = 0;
+
+  constructor(initial: Float32Array, options: SearchOptions) {
+    const { passes, patience, seed = 0 } = options;
+    if (initial.length === 0) throw new RangeError("The model has no weights to search for");
+    this.#initial = initial;
+    this.#options = options;
+    this.#population = new Population(new Random(seed), options);
+    this.#total = requireInteger("passes", passes ?? DEFAULT_PASSES);
+    this.#patience = passes === undefined ? DEFAULT_PATIENCE : Infinity;
+    if (patience !== undefined) this.#patience = requireInteger("patience", patience);
+    const generation = Math.min(GENERATION, this.#total / FEWEST_GENERATIONS);
+    this.#broodSize = 2 ** Math.ceil(Math.log2(Math.max(1, generation / BROODS_IN_FLIGHT)));
+  }
+
+  result(): Omit<SearchResult, "seconds"> {
+    const { weights, score } = this.#population.best ?? { weights: this.#initial, score: -Infinity };
+    const cutShort = this.#options.signal?.aborted ? "aborted" : "earlyStopping";
+    return {
+      weights: weights.slice(),
+      score,
+      passes: this.#scored,
+      stopReason: this.#scored < this.#total ? cutShort : "finished",
+      history: this.#history,
+      trials: this.#trials,
+    };
+  }
+
+  async run(queue: Queue<Float32Array, Float64Array>, largestBatch: number): Promise<void> {
+    const batch = Math.ceil(Math.min(largestBatch, GENERATION / (settings().threads * (DEPTH + 1))));
+    const broods: Promise<Member[]>[] = [];
+    for (;;) {
+      this.#options.signal?.throwIfAborted();
+      while (
+        broods.length < BROODS_IN_FLIGHT &&
+        this.#bred < this.#total &&
+        this.#scored - this.#lastGain < this.#patience
+      ) {
+        const brood = scoreBrood(queue, this.#breed(), this.#initial.length, batch);
+        // Its failure is met when its turn comes.
+        brood.catch(() => {});
+        broods.push(brood);
+      }
+      if (broods.length === 0) break;
+      this.#admit(await (broods.shift() as Promise<Member[]>));
+      if (this.#scored % GENERATION === 0) this.#report();
+    }
+    if (this.#history.at(-1)?.passes !== this.#scored) this.#report();
+  }
+
+  /** The model's own weights come first, then random genomes, then children. */
+  #breed(): Float32Array {
+    const population = this.#population;
+    const { length } = this.#initial;
+    const genes = new Float32Array(Math.min(this.#broodSize, this.#total - this.#bred) * length);
+    const isEarly = this.#scored === 0 || this.#bred < Math.min(MOST_RANDOM_PASSES, this.#total / 10);
+    for (let start = 0; start < genes.length; start += length, this.#bred++) {
+      const genome = genes.subarray(start, start + length);
+      if (this.#bred === 0) genome.set(this.#initial.map((weight) => population.snap(weight)));
+      else if (isEarly) population.draw(genome);
+      else population.breed(genome);
+    }
+    return genes;
+  }
+
+  #admit(brood: Member[]): void {
+    const before = this.#best;
+    this.#population.admit(brood);
+    for (const { weights, score } of brood) {
+      if (this.#scored++ % this.#trialInterval === 0) this.#trials.push({ weights: weights.slice(), score });
+      if (this.#trials.length <= MOST_TRIALS) continue;
+      this.#trials = this.#trials.filter((_, index) => index % 2 === 0);
+      this.#trialInterval *= 2;
+    }
+    if (this.#best > before) this.#lastGain = this.#scored;
+  }
+
+  get #best(): number {
+    return this.#population.best?.score ?? -Infinity;
+  }
+
+  #report(): void {
+    const progress = { passes: this.#scored, total: this.#total, best: this.#best };
+    this.#history.push(progress);
+    this.#options.onProgress?.(progress);
+  }
+}
+
+async function scoreBrood(
+  queue: Queue<Float32Array, Float64Array>,
+  genes: Float32Array,
+  length: number,
+  batch: number,
+): Promise<Member[]> {
+  const jobs: Promise<Member[]>[] = [];
+  for (let start = 0; start < genes.length; start += batch * length) {
+    // A copy, since a message takes the whole buffer under a view.
+    const part = genes.slice(start, start + batch * length);
+    const toMember = (score: number, index: number) => ({
+      weights: part.subarray(index * length, (index + 1) * length),
+      score,
+    });
+    jobs.push(queue.run(part).then((scores) => Array.from(scores, toMember)));
+  }
+  return (await Promise.all(jobs)).flat();
+}

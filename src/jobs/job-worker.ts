@@ -1,0 +1,7 @@
+/** The entry point of a thread in the pool. A new kind of job needs one line in this table. */
+import { moduleFitness } from "../evolve/optimize.ts";
+import { tradingFitness } from "../evolve/trading-fitness.ts";
+import { configure } from "../runtime/settings.ts";
+import { serveJobs } from "../workers/pool.ts";
+
+serveJobs({ moduleFitness, tradingFitness }, configure);

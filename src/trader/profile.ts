@@ -1,0 +1,50 @@
+import * as v from "valibot";
+import { type Terms, termsSchema } from "../backtest/terms.ts";
+import type { Section } from "../serialize/sections.ts";
+
+/** The bars that a trader learned from, and the terms on which it traded them. Nothing here comes from a hold-out. */
+export interface TrainingRecord {
+  symbol: string | null;
+  /** The length of a bar in milliseconds. */
+  timeframe: number;
+  /** The opening times of the first and last bars. */
+  from: number;
+  to: number;
+  /** The lowest and highest close. */
+  prices: [number, number];
+  terms: Terms;
+}
+
+/** The candle network acts on a probability above `threshold`. */
+export interface CandleProfile {
+  kind: "candle";
+  threshold: number;
+  /** `null` for weights that were found elsewhere. */
+  training: TrainingRecord | null;
+}
+
+/** What a trading model's file holds beside its network. */
+export type TraderProfile = CandleProfile;
+
+const time = v.pipe(v.number(), v.minValue(-8.64e15), v.maxValue(8.64e15));
+
+const trainingSchema: v.GenericSchema<TrainingRecord> = v.object({
+  symbol: v.nullable(v.string()),
+  timeframe: v.pipe(v.number(), v.safeInteger(), v.minValue(1)),
+  from: time,
+  to: time,
+  prices: v.tuple([v.number(), v.number()]),
+  terms: termsSchema,
+});
+
+/** The section of a model file that makes it a trader. */
+export const TRADER_SECTION: Section<TraderProfile> = {
+  name: "trader",
+  schema: v.variant("kind", [
+    v.object({
+      kind: v.literal("candle"),
+      threshold: v.pipe(v.number(), v.minValue(0.5), v.maxValue(1)),
+      training: v.nullable(trainingSchema),
+    }),
+  ]),
+};

@@ -1,0 +1,43 @@
+import { BUY, CLOSE, SELL, WAIT } from "../backtest/actions.ts";
+import { PATTERN_SIZE } from "../candles/patterns.ts";
+import { show } from "../common/checks.ts";
+import { sameShape } from "../graph/shape.ts";
+import { Softmax } from "../layers/activation.ts";
+import { Dense } from "../layers/dense.ts";
+import { type Model, sequential } from "../model/model.ts";
+import { select } from "../tensor/functions.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+
+/** The probability above which the candle network acts. */
+export const DEFAULT_THRESHOLD = 0.6;
+
+/** The 4-4-5-3 network, from a candle's shape to the probabilities of buy, sell and close. It has 63 weights. */
+export function candleNetwork(seed = 0): Model {
+  return sequential({ input: [PATTERN_SIZE], seed })
+    .add(new Dense({ units: 4, activation: "tanh" }))
+    .add(new Dense({ units: 5, activation: "tanh" }))
+    .add(new Dense({ units: 3 }))
+    .add(new Softmax())
+    .build();
+}
+
+/** Returns `model` if its shapes are those of a candle network. */
+export function requireCandleNetwork(model: Model): Model {
+  if (sameShape(model.inputShape, [PATTERN_SIZE]) && sameShape(model.outputShape, [3])) return model;
+  const shapes = `${show(model.inputShape)} to ${show(model.outputShape)}`;
+  throw new RangeError(`A candle network goes from [${PATTERN_SIZE}] to [3], but this one goes from ${shapes}`);
+}
+
+/**
+ * In a traced function: the trading rule. For candle shapes `[bars, 4]` it gives each bar's action code, `[bars]`, and
+ * the probabilities of buy, sell and close, `[bars, 3]`. An action needs a probability above the threshold, and a
+ * candle with no range gets none.
+ */
+export function decideOnPatterns(model: Model, patterns: Tensor, threshold: number): [Tensor, Tensor] {
+  const probabilities = model.forward(patterns).output;
+  const fires = (code: number) => probabilities.at(1, code).greater(threshold);
+  const codes = select(fires(BUY), BUY, select(fires(SELL), SELL, select(fires(CLOSE), CLOSE, WAIT)));
+  // The shadows and the body sum to 1, except on a candle with no range, where all are 0.
+  const hasRange = patterns.at(1, 0).add(patterns.at(1, 1)).add(patterns.at(1, 2));
+  return [select(hasRange, codes, WAIT), probabilities];
+}

@@ -1,0 +1,93 @@
+import { ACTIONS, type Action } from "../backtest/actions.ts";
+import { type BacktestResult, backtest } from "../backtest/backtest.ts";
+import { describeTerms } from "../backtest/describe.ts";
+import type { TradingOptions } from "../backtest/terms.ts";
+import type { Candles } from "../candles/candles.ts";
+import { PATTERN_SIZE, patternFeatures } from "../candles/patterns.ts";
+import { Model } from "../model/model.ts";
+import { RowFunction } from "../model/row-function.ts";
+import { deserialize } from "../serialize/deserialize.ts";
+import type { Bytes } from "../serialize/read-container.ts";
+import { readSection } from "../serialize/sections.ts";
+import { tensor } from "../tensor/functions.ts";
+import { type CandleProfile, TRADER_SECTION, type TraderProfile } from "./profile.ts";
+import { DEFAULT_THRESHOLD, decideOnPatterns, requireCandleNetwork } from "./rule.ts";
+import { compareWithTraining, termsFor } from "./transfer.ts";
+
+/** A network with all that it needs to trade. */
+export interface Trader {
+  readonly model: Model;
+  readonly profile: TraderProfile;
+}
+
+/** What a trader decides on candles, as plain data. */
+export interface Decisions {
+  /** One for each bar, decided at its close. */
+  actions: Action[];
+  /** The names of what the network says of each bar. */
+  outputNames: readonly string[];
+  /** `[bars, outputNames]`. For the candle network, probabilities. */
+  outputs: Float32Array;
+}
+
+/** Settings of {@link backtestTrader}. Those that are left out are as in training. */
+export interface TraderTestOptions extends TradingOptions {
+  /** The instrument of the candles, to compare with the one in training. */
+  symbol?: string;
+}
+
+/** The outcome of {@link backtestTrader}. */
+export interface TraderTest extends BacktestResult {
+  actions: Action[];
+  /** The size and costs, in words. */
+  assumptions: string[];
+  /** Why the result may mislead: bars that were trained on, or another timeframe or instrument. */
+  warnings: string[];
+}
+
+/** The trader in a `.nnw` file or a loaded model. A bare network from 4 inputs to 3 outputs gets the usual rule. */
+export function loadTrader(source: Bytes | Model): Trader {
+  const model = source instanceof Model ? source : deserialize(source, { kind: "nnw" });
+  const profile = readSection(model, TRADER_SECTION) ?? {
+    kind: "candle",
+    threshold: DEFAULT_THRESHOLD,
+    training: null,
+  };
+  if (profile.kind === "candle") requireCandleNetwork(model);
+  return { model, profile };
+}
+
+/** A trader's decision at each bar's close. No decision depends on a later bar. */
+export function decide({ model, profile }: Trader, candles: Candles): Decisions {
+  if (candles.length === 0) throw new RangeError("There are no bars to decide on");
+  return decideByShape(model, profile, candles);
+}
+
+/**
+ * Trades candles with a trader's decisions, on the terms of its training unless they do not suit these candles.
+ *
+ * @example
+ * const { metrics, warnings } = backtestTrader(loadTrader(bytes), candles, { lots: 0.1 });
+ */
+export function backtestTrader(trader: Trader, candles: Candles, options: TraderTestOptions = {}): TraderTest {
+  const { symbol, ...stated } = options;
+  const { training } = trader.profile;
+  const { actions } = decide(trader, candles);
+  const { terms, changes } = termsFor(training, candles, stated);
+  return {
+    ...backtest(candles, actions, terms),
+    actions,
+    assumptions: describeTerms(terms),
+    warnings: [...compareWithTraining(training, candles, symbol), ...changes],
+  };
+}
+
+function decideByShape(model: Model, { threshold }: CandleProfile, candles: Candles): Decisions {
+  const rule = new RowFunction([[PATTERN_SIZE]], (patterns) => decideOnPatterns(model, patterns, threshold));
+  const [codes, probabilities] = rule.run([tensor(patternFeatures(candles), [candles.length, PATTERN_SIZE])]);
+  return {
+    actions: Array.from(codes.data, (code) => ACTIONS[code]),
+    outputNames: ACTIONS.slice(0, 3),
+    outputs: probabilities.data,
+  };
+}
