@@ -1,0 +1,100 @@
+/** How every command reads its candles. */
+import { basename } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Candles, sliceCandles } from "../candles/candles.ts";
+import type { ReadOptions } from "../candles/reading/options.ts";
+import type { Reading } from "../candles/reading/read-table.ts";
+import { resample } from "../candles/resample.ts";
+import { inferTimeframe, timeframeName } from "../candles/timeframe.ts";
+import { readCandleFile } from "../node/candles.ts";
+import { addFlags } from "./flags.ts";
+import { count, dateSpan } from "./format.ts";
+
+/** The flags of {@link addCandleFlags}. */
+export interface CandleFlags extends ReadOptions {
+  resample?: string;
+  from?: number;
+  before?: number;
+  symbol?: string;
+}
+
+/** Candles as the flags ask for them. */
+export interface CandleFile {
+  candles: Candles;
+  symbol: string | undefined;
+  /** The file's name, bars and dates. */
+  title: string;
+  /** The rows that were left out or moved. */
+  warnings: string[];
+}
+
+export const PROBLEM_NAMES: Record<keyof Reading["problems"], string> = {
+  duplicates: "Duplicates, left out",
+  disorder: "Bars out of order, sorted",
+  nullRows: "Rows with no prices, left out",
+  skippedLines: "Other lines, skipped",
+};
+
+/** Flags that settle how a file is understood. */
+export function addReadingFlags(command: Command): void {
+  addFlags(command, "Reading candles:", [
+    new Option("--columns <list>", "by name or number, as in time=Date,close=5").argParser(toColumns),
+    new Option("--date-order <order>", "for dates such as 01/02/2024").choices(["dmy", "mdy", "ymd"]),
+    new Option("--decimal <mark>", "the decimal mark").choices([".", ","]),
+    new Option("--time-zone <zone>", "of times written without one, as in Europe/Helsinki (default: UTC)"),
+  ]);
+}
+
+/** The reading flags, and those that choose the bars to work on. */
+export function addCandleFlags(command: Command): void {
+  addReadingFlags(command);
+  addFlags(command, "Reading candles:", [
+    new Option("--resample <timeframe>", "join bars into a longer timeframe, such as H4"),
+    new Option("--from <date>", "only bars from this UTC date or time on, as in 2024-01-31").argParser(toTime),
+    new Option("--before <date>", "only bars before this UTC date or time").argParser(toTime),
+    new Option("--symbol <name>", "the instrument (default: from a file name such as EURUSD_H4.csv)"),
+  ]);
+}
+
+export function readOptions({ columns, dateOrder, decimal, timeZone }: ReadOptions): ReadOptions {
+  return { columns, dateOrder, decimal, timeZone };
+}
+
+export async function openCandles(path: string, flags: CandleFlags): Promise<CandleFile> {
+  const reading = await readCandleFile(path, readOptions(flags));
+  const all = flags.resample === undefined ? reading.candles : resample(reading.candles, flags.resample);
+  const barsBefore = (limit: number) => all.time.findLastIndex((time) => time < limit) + 1;
+  const candles = sliceCandles(all, barsBefore(flags.from ?? -Infinity), barsBefore(flags.before ?? Infinity));
+  if (candles.length === 0) throw new RangeError(`${path} has no bars in those dates; it runs ${dateSpan(all)}`);
+  const bars = candles.length > 1 ? `${count(candles.length)} ${timeframeName(inferTimeframe(candles))} bars` : "1 bar";
+  const warnings = Object.entries(reading.problems)
+    .filter(([, tally]) => tally.count > 0)
+    .map(([kind, tally]) => {
+      const name = PROBLEM_NAMES[kind as keyof typeof PROBLEM_NAMES];
+      return `${name}: ${count(tally.count)}. The inspect command shows where.`;
+    });
+  const title = `${basename(path)}: ${bars}, ${dateSpan(candles)}`;
+  return { candles, symbol: flags.symbol ?? symbolInName(path), title, warnings };
+}
+
+/** Terminals and exchanges start a file's name with the symbol in capitals. MetaTrader 4 appends the timeframe. */
+function symbolInName(path: string): string | undefined {
+  return /^(?:[A-Z]{6}(?=[MH]?\d)|[A-Z][A-Z\d]{2,}(?![a-z]))/.exec(basename(path))?.[0];
+}
+
+function toColumns(list: string): ReadOptions["columns"] {
+  const pairs = list.split(",").map((pair) => {
+    const [, role, column] = /^\s*(\w+)\s*=\s*(.*\S)/.exec(pair) ?? [];
+    if (!role) throw new InvalidArgumentError("It must be a list such as time=Date,close=5.");
+    return [role, /^\d+$/.test(column) ? Number(column) : column];
+  });
+  return Object.fromEntries(pairs);
+}
+
+function toTime(text: string): number {
+  const [, date, clock = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)Z?)?$/.exec(text) ?? [];
+  const time = new Date(`${date}T${clock}Z`);
+  // The comparison catches 30 February, which would roll over into March.
+  if (time.toJSON()?.startsWith(date)) return time.getTime();
+  throw new InvalidArgumentError("It must be a date such as 2024-01-31, or a time such as 2024-01-31T08:00.");
+}

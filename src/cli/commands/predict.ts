@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import type { Candles } from "../../candles/candles.ts";
+import { isoTime } from "../../candles/tally.ts";
+import { parseFile } from "../../node/files.ts";
+import { type Decisions, decide, loadTrader } from "../../trader/trader.ts";
+import { compareWithTraining } from "../../trader/transfer.ts";
+import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
+import { addThreadsFlag, type CommonFlags, createCommand } from "../flags.ts";
+import { print, printWarnings } from "../format.ts";
+
+export function predictCommand(): Command {
+  return createCommand(
+    "predict",
+    "print a saved model's decision at each bar's close, as CSV",
+    addThreadsFlag,
+    addCandleFlags,
+  )
+    .argument("<model>", "a .nnw file")
+    .argument("<file>", "a candle file")
+    .action(run);
+}
+
+async function run(modelPath: string, path: string, flags: CommonFlags & CandleFlags): Promise<void> {
+  const trader = await parseFile(modelPath, loadTrader);
+  const { candles, symbol, warnings: fileWarnings } = await openCandles(path, flags);
+  const decisions = decide(trader, candles);
+  const warnings = [...compareWithTraining(trader.profile.training, candles, symbol), ...fileWarnings];
+  if (!flags.json) printWarnings(warnings);
+  print(flags.json, { bars: candles.length, actions: decisions.actions, warnings }, () => [toCsv(candles, decisions)]);
+}
+
+function toCsv({ time }: Candles, { actions, outputNames, outputs }: Decisions): string {
+  const width = outputNames.length;
+  const rows = actions.map((action, bar) => {
+    const values = Array.from(outputs.subarray(bar * width, (bar + 1) * width), (value) => value.toFixed(4));
+    return `${isoTime(time[bar])},${action},${values}`;
+  });
+  return `time,action,${outputNames}\n${rows.join("\n")}`;
+}

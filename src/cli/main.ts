@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { backtestCommand } from "./commands/backtest.ts";
+import { evolveCommand } from "./commands/evolve.ts";
+import { inspectCommand } from "./commands/inspect.ts";
+import { predictCommand } from "./commands/predict.ts";
+import { harmless } from "./format.ts";
+import { clearProgress } from "./progress.ts";
+
+const COMMANDS = [
+  // In the order in which the help lists them.
+  inspectCommand,
+  evolveCommand,
+  backtestCommand,
+  predictCommand,
+];
+
+const { description, version } = createRequire(import.meta.url)("../package.json");
+const program = new Command("candlenet").description(description).version(version);
+for (const create of COMMANDS) program.addCommand(create());
+
+/** The library names a bad option as `minTrades`, which the user knows as `--min-trades`. */
+function fail(error: unknown): void {
+  const message = error instanceof Error ? error.message : String(error);
+  const flags = program.commands.find((command) => command.name() === program.args[0])?.options ?? [];
+  const flagOf = (name: string) => flags.find((flag) => flag.attributeName() === name)?.long ?? name;
+  clearProgress();
+  console.error(`error: ${harmless(message).replace(/^\w+(?= must )/, flagOf)}`);
+  process.exitCode = 1;
+}
+
+// A reader such as `head` may leave early. The work goes on, so a model is still saved.
+process.stdout.on("error", (error) => error.code === "EPIPE" || fail(error));
+process.stderr.on("error", () => {});
+
+await program.parseAsync().catch(fail);
