@@ -1,5 +1,6 @@
 /** Pointwise functions on four lanes. Approximations are good to a few units in the last place, and keep NaN visible. */
 import type { PointwiseName } from "../../graph/pointwise.ts";
+import { ERF, EXP, LN2_PARTS, LOG, PI_PARTS, SINE, TANH } from "../approximations.ts";
 import type { FunctionBuilder, Local } from "./assembler.ts";
 import { hasRelaxedSimd } from "./features.ts";
 import { type Code, f32x4, i32, i32x4, v128 } from "./instructions.ts";
@@ -9,26 +10,6 @@ const { add, sub, mul, div, pmin, pmax } = f32x4;
 /** Adding this rounds a float to a whole number, which then stands in the low bits of the sum. */
 const ROUNDER = 1.5 * 2 ** 23;
 const MANTISSA_BITS = i32.const(23);
-
-// Our own minimax fits, lowest power first. Relative error before rounding: 9e-8 for exp, 2e-8 for tanh and erf.
-const EXP = [1, 0.999999707, 0.499991495, 0.166676362, 0.0418979307, 0.00829031482];
-const TANH = {
-  limit: 8.7,
-  numerator: [1, 0.134032151, 0.00352193866, 2.10437607e-5, 1.39620808e-8],
-  denominator: [1, 0.467365397, 0.0259772253, 0.000332875685, 8.02389413e-7],
-};
-const ERF = {
-  limit: 3.9,
-  numerator: [1.12837917, 0.189160427, 0.0526018159, 0.00371657771, 0.000284564238, 2.07041007e-6],
-  denominator: [1, 0.500972033, 0.113610122, 0.0148710517, 0.00115206071, 3.82844199e-5],
-};
-// Taylor series in x², of sin(x)/x and of 2·atanh(x)/x.
-const SINE = [1, -1 / 6, 1 / 120, -1 / 5040, 1 / 362_880, -1 / 39_916_800];
-const LOG = [2, 2 / 3, 2 / 5, 2 / 7, 2 / 9];
-
-// Sums whose leading terms have few bits, so that their products with a whole number are exact (Cody and Waite).
-const LN2_PARTS = [355 / 512, Math.LN2 - 355 / 512];
-const PI_PARTS = [201 / 64, 2029 / 2 ** 21, Math.PI - 201 / 64 - 2029 / 2 ** 21];
 
 export function mulAdd(a: Code, b: Code, c: Code): Code {
   return hasRelaxedSimd() ? f32x4.relaxed_madd(a, b, c) : add(mul(a, b), c);
