@@ -109,12 +109,32 @@ export function writeBatch(column: SampleColumn, batch: Float32Array, start: num
     batch.set(values.length === length ? values : values.subarray(start * size, start * size + length));
     return;
   }
-  for (let to = 0, row = start; to < length; row++) {
-    let from = (order ? order[row] : row) * stride;
-    const end = to + size;
-    if (size > FEW) batch.set(values.subarray(from, from + size), to);
-    else while (to < end) batch[to++] = values[from++];
-    to = end;
+  if (order && size <= FEW) gatherShortRows(values, stride, size, batch, start, order);
+  else {
+    for (let to = 0, row = start; to < length; to += size, row++) {
+      const from = (order ? order[row] : row) * stride;
+      batch.set(values.subarray(from, from + size), to);
+    }
+  }
+}
+
+/** Unrolled, since for a tiny network this is a good part of the whole step. */
+function gatherShortRows(
+  values: Float32Array,
+  stride: number,
+  size: number,
+  batch: Float32Array,
+  start: number,
+  order: Int32Array,
+): void {
+  const { length } = batch;
+  for (let to = 0, row = start; to < length; to += size, row++) {
+    const from = order[row] * stride;
+    batch[to] = values[from];
+    if (size > 1) batch[to + 1] = values[from + 1];
+    if (size > 2) batch[to + 2] = values[from + 2];
+    if (size > 3) batch[to + 3] = values[from + 3];
+    for (let at = 4; at < size; at++) batch[to + at] = values[from + at];
   }
 }
 

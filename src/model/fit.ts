@@ -10,7 +10,7 @@ import type { Work } from "./evaluator.ts";
 import type { Model } from "./model.ts";
 import type { Scores } from "./objective.ts";
 import { laneOrder, shuffleInto } from "./sample-order.ts";
-import { Trainer, type TrainerOptions } from "./trainer.ts";
+import { type FitPosition, Trainer, type TrainerOptions } from "./trainer.ts";
 
 /** Settings of {@link Model.fit}. Give a `loss`, or else a `trainer`. */
 export interface FitOptions extends Partial<TrainerOptions>, WeightOptions {
@@ -66,6 +66,12 @@ export interface FitResult {
 }
 
 type Settings = Omit<FitOptions, "sampleWeights">;
+type Place = NonNullable<FitPosition["unfinished"]>;
+
+/** A look at the clock costs a tiny network a twentieth of a step, so it takes several steps between two looks. */
+const LONGEST_BURST = 16;
+/** In weights × input values, which overstates the products in a step. */
+const EFFORT_OF_A_BURST = 2 ** 18;
 
 const TRAINER_OPTIONS = ["loss", "optimizer", "metrics", "frozen"] as const;
 const DATA_OPTIONS = ["epochs", "batchSize", "shuffle", "validationData", "validationSplit"] as const;
@@ -207,19 +213,25 @@ class Run {
     return { epoch: epochs + 1, training, ...(scores && { validation: scores }) };
   }
 
-  *#learn(place: { done: number; totals: number[] }): Work<void> {
+  *#learn(place: Place): Work<void> {
+    const { weights } = this.#trainer.objective.network;
+    const effort = weights.reduce((sum, { size }) => sum + size, 0) * sizeOf(this.#data.input.shape) * this.#batchSize;
+    const burst = Math.min(LONGEST_BURST, Math.ceil(EFFORT_OF_A_BURST / effort));
     while (place.done < this.#data.length) {
-      this.#learnBatch(place);
+      this.#learnBatches(place, burst);
       yield;
     }
   }
 
-  #learnBatch(place: { done: number; totals: number[] }): void {
+  #learnBatches(place: Place, count: number): void {
     const trainer = this.#trainer;
-    const rows = Math.min(this.#batchSize, this.#data.length - place.done);
-    if (rows < this.#batchSize) trainer.carried.keepRows(rows);
-    trainer.learn(this.#data, place.done, rows, this.#order);
-    trainer.runner.addTo(place.totals, rows);
-    place.done += rows;
+    const end = Math.min(this.#data.length, place.done + count * this.#batchSize);
+    while (place.done < end) {
+      const rows = Math.min(this.#batchSize, end - place.done);
+      if (rows < this.#batchSize) trainer.carried.keepRows(rows);
+      trainer.learn(this.#data, place.done, rows, this.#order);
+      trainer.runner.addTo(place.totals, rows);
+      place.done += rows;
+    }
   }
 }
