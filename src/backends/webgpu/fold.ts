@@ -1,0 +1,91 @@
+/** The template for all but large products: each item walks along a depth, alone or shared among lanes. */
+import type { Reduction } from "../../graph/node.ts";
+import { literal } from "./maths.ts";
+import { lines, SHARED_FLOATS, type Shader, type Slots, shader, THREADS } from "./shader.ts";
+
+/** Enough threads to hide the latency of a large GPU's memory. */
+export const BUSY_THREADS = 2 ** 16;
+/** This many neighbouring threads read neighbouring floats in one transaction. */
+const WARP = 32;
+/** A lane with fewer turns costs more to add up than it saves. */
+const FEWEST_TURNS = 4;
+
+export interface Fold {
+  readonly items: number;
+  /** How many threads share an item. A power of two. */
+  readonly lanes: number;
+  /** Whether memory runs along the depth, so that neighbouring threads should share an item. */
+  readonly alongDepth: boolean;
+  /** The length of an item's walk. */
+  readonly depth: number;
+  /** What `total0`, `total1` and so on collect. */
+  readonly totals: readonly Reduction[];
+  /** Runs once, and sees `item`. */
+  readonly setup?: string;
+  /** Sees `position` along the depth as well. */
+  readonly step: string;
+  /** Sees `item`, and the `total` whose number is `which`. */
+  readonly finish: string;
+  readonly declarations?: string;
+}
+
+export const powerOfTwoBelow = (value: number) => 2 ** Math.floor(Math.log2(Math.max(1, value)));
+
+/** As many lanes as it takes to keep the device busy, and to read whole transactions. */
+export function lanesFor(items: number, depth: number, alongDepth: boolean): number {
+  const wanted = Math.max(BUSY_THREADS / items, alongDepth ? WARP : 1);
+  return powerOfTwoBelow(Math.min(wanted, depth / FEWEST_TURNS, THREADS));
+}
+
+export const combine = (reduction: Reduction, a: string, b: string) =>
+  reduction === "sum" ? `${a} + ${b}` : `maximum(${a}, ${b})`;
+
+export function foldShader(slots: Slots, fold: Fold): Shader {
+  const { items, depth, totals, alongDepth, setup = "", step, finish } = fold;
+  // Half as much again, for the padding in `joinLanes`.
+  const room = powerOfTwoBelow(SHARED_FLOATS / (1.5 * totals.length));
+  const threads = fold.lanes > 1 ? Math.min(THREADS, room) : THREADS;
+  const lanes = Math.min(fold.lanes, threads);
+  const places = threads / lanes;
+  const main = `
+  let lane = thread ${alongDepth ? `% ${lanes}` : `/ ${places}`};
+  let place = thread ${alongDepth ? `/ ${lanes}` : `% ${places}`};
+  let item = group * ${places} + place;
+  ${lines(totals.length, (which) => `var total${which} = ${literal(totals[which] === "sum" ? 0 : -Infinity)};`)}
+  if (item < ${items}) {
+    ${setup}
+    for (var turn = 0u; turn < ${Math.ceil(depth / lanes)}; turn++) {
+      let position = turn * ${lanes} + lane;
+      ${depth % lanes === 0 ? step : `if (position < ${depth}) { ${step} }`}
+    }
+    ${lanes > 1 ? "" : lines(totals.length, (which) => `finish(item, ${which}, total${which});`)}
+  }
+  ${lanes > 1 ? joinLanes(fold, lanes, places) : ""}`;
+  const declarations = `${fold.declarations ?? ""}
+${lanes > 1 ? `var<workgroup> partials: array<f32, ${totals.length * places * (lanes + 1)}>;` : ""}
+fn finish(item: u32, which: u32, total: f32) { ${finish} }`;
+  return shader(slots, threads, Math.ceil(items / places), main, declarations);
+}
+
+/** One thread joins the lanes of each total, in order. Rows of odd length keep those threads on different banks. */
+function joinLanes({ items, totals }: Fold, lanes: number, places: number): string {
+  const row = lanes + 1;
+  const isMaximum = totals.flatMap((reduction, which) => (reduction === "max" ? `which == ${which}` : []));
+  const [sum, maximum] = (["sum", "max"] as const).map((reduction) => combine(reduction, "total", "partial"));
+  return `
+  ${lines(totals.length, (which) => `partials[(${which * places} + place) * ${row} + lane] = total${which};`)}
+  workgroupBarrier();
+  for (var turn = 0u; turn < ${Math.ceil(totals.length / lanes)}; turn++) {
+    let task = turn * ${lanes * places} + thread;
+    let which = task / ${places};
+    let owner = group * ${places} + task % ${places};
+    if (which < ${totals.length} && owner < ${items}) {
+      var total = partials[task * ${row}];
+      for (var other = 1u; other < ${lanes}; other++) {
+        let partial = partials[task * ${row} + other];
+        total = ${isMaximum.length > 0 ? `select(${sum}, ${maximum}, ${isMaximum.join(" || ")})` : sum};
+      }
+      finish(owner, which, total);
+    }
+  }`;
+}

@@ -1,0 +1,79 @@
+/** Products that are small, or narrow on some side. A thread reads its factors straight from memory. */
+import type { Access } from "../../compiler/program.ts";
+import { sizeOf } from "../../graph/shape.ts";
+import { BUSY_THREADS, foldShader, lanesFor } from "./fold.ts";
+import { offsetAt, outputsOf, type Plan, type Product, runsAlongDepth, writeFunction } from "./product.ts";
+import { digitsOf, lines, type Shader, type Slots, startOf } from "./shader.ts";
+
+/** With fewer multiplications than this, latency counts and not throughput, so each thread takes one output. */
+const LITTLE_WORK = 2 ** 21;
+/** A longer walk is worth a second dispatch, if threads are idle. */
+const LONGEST_WALK = 32;
+const WALK_IN_PARTS = 8;
+const LANES_IN_PARTS = 32;
+
+interface Layout {
+  /** The outputs that one thread sums. */
+  readonly tile: { readonly row: number; readonly column: number };
+  readonly lanes: number;
+  readonly parts: number;
+  readonly alongDepth: boolean;
+}
+
+export function planNarrow(product: Product, fixedOrder: boolean): Plan {
+  const { sizes, left, right } = product;
+  const reuses = right !== undefined && outputsOf(product) * sizes.depth >= LITTLE_WORK;
+  const side = (length: number) => (!reuses ? 1 : length <= 5 ? length : 4);
+  const tile = { row: side(sizes.row), column: side(sizes.column) };
+  const items = sizes.batch * Math.ceil(sizes.row / tile.row) * Math.ceil(sizes.column / tile.column);
+  const alongDepth = runsAlongDepth(right && sizes.column > sizes.row ? right : left, product);
+
+  let lanes = fixedOrder ? 1 : lanesFor(items, sizes.depth, alongDepth);
+  let parts = 1;
+  if (right && !fixedOrder && sizes.depth / lanes > LONGEST_WALK && 2 * items * LANES_IN_PARTS <= BUSY_THREADS) {
+    lanes = Math.min(lanes, LANES_IN_PARTS);
+    parts = Math.ceil(Math.min(BUSY_THREADS / items, sizes.depth / WALK_IN_PARTS) / lanes);
+  }
+  return { parts, emit: (final, slots) => narrowShader(final, slots, { tile, lanes, parts, alongDepth }) };
+}
+
+function narrowShader(product: Product, slots: Slots, { tile, lanes, parts, alongDepth }: Layout): Shader {
+  const { sizes, axes, left, right } = product;
+  const partDepth = lanes * Math.ceil(sizes.depth / parts / lanes);
+  const counts = { ...sizes, row: Math.ceil(sizes.row / tile.row), column: Math.ceil(sizes.column / tile.column) };
+  // Neighbouring items write neighbouring outputs, and so the lines of one tile lie `counts` apart.
+  const roles = (["batch", "row", "column"] as const).toSorted(
+    (a, b) => (axes[a].at(-1) ?? -1) - (axes[b].at(-1) ?? -1),
+  );
+  const radices = [["part", parts] as const, ...roles.map((role) => [role, counts[role]] as const)];
+  const locate = digitsOf("item", radices);
+
+  const starts = (role: "row" | "column", access?: Access) =>
+    lines(access ? tile[role] : 0, (line) => {
+      const at = { batch: "batch", [role]: `min(${role} + ${line * counts[role]}, ${sizes[role] - 1})` };
+      return `let ${role}Start${line} = ${startOf(access as Access)} + ${offsetAt(product, access as Access, at)};`;
+    });
+  const loads = (role: "row" | "column", access?: Access) =>
+    lines(tile[role], (line) => {
+      const load =
+        access && `${slots[access.slot]}[${role}Start${line} + ${offsetAt(product, access, { depth: "k" })}]`;
+      return `let ${role}${line} = ${load ?? "1f"};`;
+    });
+  const multiply = (at: number) =>
+    `total${at} = fma(row${Math.floor(at / tile.column)}, column${at % tile.column}, total${at});`;
+  const step = `${loads("row", left)}\n${loads("column", right)}\n${lines(tile.row * tile.column, multiply)}`;
+
+  return foldShader(slots, {
+    items: sizeOf(radices.map(([, count]) => count)),
+    lanes,
+    alongDepth,
+    depth: partDepth,
+    totals: Array(tile.row * tile.column).fill("sum"),
+    setup: `${locate}\n${starts("row", left)}\n${starts("column", right)}`,
+    step: `let k = part * ${partDepth} + position;
+      ${parts * partDepth === sizes.depth ? step : `if (k < ${sizes.depth}) { ${step} }`}`,
+    finish: `${locate}
+      write(part, batch, row + which / ${tile.column} * ${counts.row}, column + which % ${tile.column} * ${counts.column}, total);`,
+    declarations: writeFunction(product),
+  });
+}

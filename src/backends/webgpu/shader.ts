@@ -1,0 +1,104 @@
+/**
+ * What all shaders have in common. Each sees the same three storage buffers, however many tensors it touches, and is told
+ * where those start when it is launched. So equal kernels have equal text, wherever their data lies.
+ */
+import { coalesce } from "../../compiler/layout.ts";
+import type { Access, Body, Instruction, Store } from "../../compiler/program.ts";
+import { type Shape, sizeOf } from "../../graph/shape.ts";
+import { LIBRARY, literal, pointwiseFunctions } from "./maths.ts";
+
+/** The most that every WebGPU device allows a workgroup: invocations, and floats of shared memory. */
+export const THREADS = 256;
+export const SHARED_FLOATS = 4096;
+
+export interface Shader {
+  readonly code: string;
+  readonly workgroups: number;
+}
+
+/** For each of a step's buffers, the storage buffer that holds it. */
+export type Slots = readonly ("workspace" | "variables")[];
+
+/** Variables of a shader, each of which counts through some axes of `shape` in row-major order. */
+export interface Space {
+  readonly shape: Shape;
+  readonly counters: Readonly<Record<string, readonly number[]>>;
+}
+
+/** The words that a shader is launched with: its loop's iteration, a zero, and where each of its buffers starts. */
+export const launchWords = (iteration: number, starts: readonly number[]) => [iteration, 0, ...starts];
+
+/** `main` sees `group` and `thread`. It may run for a few more groups than were asked for. */
+export function shader(slots: Slots, threads: number, workgroups: number, main: string, declarations = ""): Shader {
+  const code = `
+struct Launch { iteration: u32, zero: u32, ${slots.map((_, slot) => `start${slot}: u32`).join(", ")} }
+struct Status { stopped: u32, passed: u32 }
+@group(0) @binding(0) var<uniform> launch: Launch;
+@group(0) @binding(1) var<storage, read_write> workspace: array<f32>;
+@group(0) @binding(2) var<storage, read_write> variables: array<f32>;
+@group(0) @binding(3) var<storage, read_write> status: Status;
+var<private> mayUpdate: bool;
+${LIBRARY}
+${declarations}
+@compute @workgroup_size(${threads})
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let group = id.y * grid.x + id.x;
+  ${`${main}${declarations}`.includes("mayUpdate") ? "mayUpdate = status.stopped == 0;" : ""}
+  ${main}
+}`;
+  return { code, workgroups };
+}
+
+/** The distance that a space's counters have moved from an access's first element. */
+export function offsetOf({ strides }: Pick<Access, "strides">, { shape, counters }: Space): string {
+  const terms = Object.entries(counters).flatMap(([counter, axes]) =>
+    coalesce(shape, [strides], axes).flatMap(({ axis, length }, index, runs) => {
+      const inner = sizeOf(runs.slice(index + 1).map((run) => run.length));
+      const position = `${counter}${inner > 1 ? ` / ${inner}` : ""}${index > 0 ? ` % ${length}` : ""}`;
+      return strides[axis] === 0 ? [] : [`${position} * ${strides[axis]}`];
+    }),
+  );
+  return terms.join(" + ") || "0u";
+}
+
+export function startOf({ slot, offset, step }: Omit<Access, "strides">): string {
+  return `launch.start${slot}${offset ? ` + ${offset}` : ""}${step ? ` + launch.iteration * ${step}` : ""}`;
+}
+
+/** The element that lies `offset` after an access's first. */
+export const elementAt = (slots: Slots, access: Access, offset: string) =>
+  `${slots[access.slot]}[${startOf(access)} + ${offset}]`;
+
+/** Once a guard has stopped a run, the kernels that are already queued still start, but change no variable. */
+export function store(slots: Slots, space: Space, { access }: Store, value: string): string {
+  const statement = `${elementAt(slots, access, offsetOf(access, space))} = ${value};`;
+  return slots[access.slot] === "variables" ? `if (mayUpdate) { ${statement} }` : statement;
+}
+
+/** Computes instruction `n` as `vn`, and makes every store but the reducing ones. A product must stand in `total`. */
+export function emitBody(slots: Slots, space: Space, { code, stores }: Body): string {
+  const isZero = (line: Instruction) => line.op === "constant" && line.value === 0;
+  function expression(line: Instruction): string {
+    if (line.op === "load") return elementAt(slots, line.access, offsetOf(line.access, space));
+    if (line.op === "constant") return literal(line.value);
+    if (line.op === "product") return "total";
+    const operands = line.operands.map((operand) => `v${operand}`);
+    // Guards rely on x·0 being NaN where x is not finite, and a driver would fold it to 0.
+    const zero = line.op === "mul" ? line.operands.findIndex((operand) => isZero(code[operand])) : -1;
+    return zero < 0 ? pointwiseFunctions[line.op](...operands) : `timesZero(${operands[1 - zero]})`;
+  }
+  return [
+    ...code.map((line, index) => `let v${index} = ${expression(line)};`),
+    ...stores.flatMap((each) => (each.reduction ? [] : store(slots, space, each, `v${each.value}`))),
+  ].join("\n");
+}
+
+/** Declares each name as one digit of `index`, whose radices are given outermost first. The first digit has no limit. */
+export function digitsOf(index: string, radices: readonly (readonly [name: string, count: number])[]): string {
+  const counts = radices.map(([, count]) => count);
+  const digit = (at: number) => `${index} / ${sizeOf(counts.slice(at + 1))}${at > 0 ? ` % ${counts[at]}` : ""}`;
+  return radices.map(([name], at) => `let ${name} = ${digit(at)};`).join("\n");
+}
+
+export const lines = (count: number, line: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => line(index)).join("\n");

@@ -1,0 +1,167 @@
+/** Checks of the kernels that run alike in Node and in a browser. Each takes a `Gpu`, and throws if it fails. */
+
+import { expect } from "vitest";
+import { Random } from "../../src/common/random.ts";
+import { einsum, gradients, randomUniform, select, tensor, Variable } from "../../src/index.ts";
+import { Executable } from "../../src/runtime/executable.ts";
+import { stopUnlessFinite, trace } from "../../src/tensor/trace.ts";
+import { expectClose, randomTensor } from "../support/numbers.ts";
+import { randomFunction } from "../support/random-graphs.ts";
+import { erf, evaluateInFloat64 } from "../support/reference.ts";
+
+const dataOf = (tensors) => tensors.map(({ data }) => data);
+const traceOn = (inputs, build) =>
+  trace(
+    inputs.map(({ shape }) => shape),
+    build,
+  );
+const run = async (gpu, inputs, build, options?) =>
+  (await gpu.run(traceOn(inputs, build), [dataOf(inputs)], options))[0];
+const onProcessor = (graph, data) => new Executable(graph).run(data);
+
+async function expectMatches(gpu, inputs, build, reference = evaluateInFloat64) {
+  const graph = traceOn(inputs, build);
+  const [actual] = await gpu.run(graph, [dataOf(inputs)]);
+  for (const [index, expected] of reference(graph, dataOf(inputs)).entries()) expectClose(actual[index], expected);
+}
+
+function randomInputs(...shapes) {
+  const random = new Random(1);
+  return shapes.map((shape) => randomTensor(random, shape));
+}
+
+/** Every tiling, with edges that fill no tile, whole and in parts. */
+const PRODUCTS = [
+  ["mk,kn->mn", { m: 1930, k: 259, n: 1700 }],
+  ["km,nk->nm", { m: 650, k: 2051, n: 600 }],
+  ["mk,nk->mn", { m: 131, k: 517, n: 70 }],
+  ["km,kn->mn", { m: 301, k: 100, n: 203 }],
+  ["mk,kn->mn", { m: 29, k: 1301, n: 150 }],
+  ["bkmj,bjkn->bmn", { b: 9, m: 70, k: 7, j: 23, n: 45 }],
+  ["bmk,bnk->bmn", { b: 33, m: 21, k: 700, n: 5 }],
+  ["bmk,bkn->bmn", { b: 33, m: 21, k: 5, n: 701 }],
+  ["bkm,bkn->mn", { b: 211, k: 247, m: 3, n: 17 }],
+  ["mkb,knb->mnb", { b: 67, m: 5, k: 33, n: 6 }],
+  ["k,kn->n", { k: 70_001, n: 3 }],
+  ["m,n->mn", { m: 70, n: 9 }],
+];
+
+export const kernelChecks = {
+  async "random graphs match float64"(gpu, count) {
+    for (let seed = 0; seed < count; seed++) {
+      const { inputs, build } = randomFunction(seed);
+      await expectMatches(gpu, inputs, build);
+    }
+  },
+
+  async "their gradients match float64"(gpu, count) {
+    const lossOf = (outputs) => outputs.map((output) => output.sin().mean()).reduce((a, b) => a.add(b));
+    for (let seed = 1000; seed < 1000 + count; seed++) {
+      const { inputs, build } = randomFunction(seed, { smooth: true, longest: 10 });
+      await expectMatches(gpu, inputs, (...values) => gradients(lossOf(build(...values)), values));
+    }
+  },
+
+  async "products match the processor's in every tiling"(gpu) {
+    for (const [equation, sizes] of PRODUCTS) {
+      const shapes = equation.split(/,|->/).map((term) => [...term].map((letter) => sizes[letter]));
+      await expectMatches(gpu, randomInputs(...shapes), (a, b, c) => [einsum(equation, a, b).add(c)], onProcessor);
+    }
+  },
+
+  async "long reductions match float64"(gpu) {
+    for (const shape of [
+      [3, 10_007],
+      [5000, 7],
+      [300, 130],
+    ]) {
+      await expectMatches(gpu, randomInputs(shape), (x) =>
+        [0, 1].flatMap((axis) => [x.tanh().sum(axis), x.tanh().max(axis)]),
+      );
+    }
+  },
+
+  async "a row has the same bits in any batch"(gpu) {
+    const [x, weights] = randomInputs([300, 400], [400, 90]);
+    const build = (rows) => [rows.matmul(weights).tanh().softmax()];
+    const [all] = await run(gpu, [x], build, { fixedOrder: true });
+    const [last] = await run(gpu, [x.slice(0, -1)], build, { fixedOrder: true });
+    expect([...last]).toEqual([...all.slice(-90)]);
+  },
+
+  async "functions are close to float64"(gpu) {
+    const x = tensor(Float32Array.from({ length: 4001 }, (_, at) => (at - 2000.5) / 20));
+    const exact = { tanh: Math.tanh, sin: Math.sin, cos: Math.cos, erf, sigmoid: (v) => 1 / (1 + Math.exp(-v)) };
+    const results = await run(gpu, [x], (values) => Object.keys(exact).map((name) => values[name]()));
+    for (const [index, each] of Object.values(exact).entries())
+      expectClose(
+        results[index],
+        Array.from(x.data, (v) => each(v)),
+        1e-6,
+      );
+  },
+
+  async "infinity and NaN behave as on the processor"(gpu) {
+    const x = tensor([-Infinity, -1000, 0, 1000, Infinity, NaN]);
+    const results = await run(gpu, [x], (v) => [
+      v.exp(),
+      v.tanh(),
+      v.sigmoid(),
+      v.div(1000).log(),
+      v.relu(),
+      v.minimum(0),
+      v.mul(0).abs(),
+      select(v.greater(0), -Infinity, 1),
+      v.max(),
+      v.slice(0, 0, 1).broadcast([9]).max(),
+    ]);
+    expect(results.map((values) => [...values].map((value) => Math.round(value * 1e5) / 1e5 + 0))).toEqual([
+      [0, 0, 1, Infinity, Infinity, NaN],
+      [-1, -1, 0, 1, 1, NaN],
+      [0, 0, 0.5, 1, 1, NaN],
+      [NaN, NaN, -Infinity, 0, Infinity, NaN],
+      [0, 0, 0, 1000, Infinity, NaN],
+      [-Infinity, -1000, 0, 0, 0, NaN],
+      [NaN, 0, 0, 0, NaN, NaN],
+      [1, 1, 1, -Infinity, -Infinity, 1],
+      [NaN],
+      [-Infinity],
+    ]);
+  },
+
+  async "random numbers are the processor's"(gpu) {
+    const key = [tensor([2 ** 24 - 1, 12_345])];
+    const build = (given) => [randomUniform(given, [1000]), randomUniform(given, [3, 7])];
+    const lists = (arrays) => arrays.map((values) => [...values]);
+    expect(lists(await run(gpu, key, build))).toEqual(lists(onProcessor(traceOn(key, build), dataOf(key))));
+  },
+
+  async "rows are gathered and scattered"(gpu) {
+    const [table] = randomInputs([3000, 40]);
+    const rows = tensor([2999, 0, 1639, 0, 7, 2999]);
+    await expectMatches(gpu, [table, rows], (values, at) => [
+      values.gather(at),
+      ...gradients(values.gather(at).sin().sum(), [values]),
+    ]);
+    const [missing] = await run(gpu, [tensor([5, 6]), tensor([1, 2, -1, 0.5, NaN])], (values, at) => [
+      values.gather(at),
+    ]);
+    expect([...missing]).toEqual([6, NaN, NaN, NaN, NaN]);
+  },
+
+  async "a guard stops its own run and all later ones"(gpu) {
+    const total = new Variable(tensor([0]));
+    const graph = trace([[1]], (x) => {
+      stopUnlessFinite(x);
+      total.assign(total.add(x.tanh().greater(0)));
+      return [total];
+    });
+    const runs = Array.from({ length: 400 }, (_, at) => [Float32Array.of(at === 150 ? Infinity : 1)]);
+    expect((await gpu.run(graph, runs)).map(([[value]]) => value)).toEqual([...Array(150).keys()]);
+    expect([...total.data]).toEqual([0]);
+    await gpu.synchronize();
+    expect([...total.data]).toEqual([150]);
+    total.assign(tensor([-5]));
+    expect((await gpu.run(graph, runs.slice(0, 2))).map(([[value]]) => value)).toEqual([-5, -4]);
+  },
+};
