@@ -145,4 +145,5 @@ def main(seconds, threads):
         print(json.dumps([measure(call, float(seconds)) for call in forms]))
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])
