@@ -186,8 +186,9 @@ class Run {
     const { epochs, unfinished, random: state } = trainer.position;
     const random = new Random(state);
     if (this.#shuffle) shuffleInto(this.#order as Int32Array, random);
-    const resumed = unfinished?.samples === samples;
-    const place = resumed ? unfinished : { done: 0, samples, totals: trainer.objective.names.map(() => 0) };
+    const { names } = trainer.objective;
+    const resumed = unfinished?.samples === samples && unfinished.totals.length === names.length;
+    const place = resumed ? unfinished : { done: 0, samples, totals: names.map(() => 0) };
     if (!resumed) trainer.resetState();
     trainer.position.unfinished = place;
 
