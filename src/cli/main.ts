@@ -5,6 +5,7 @@ import { backtestCommand } from "./commands/backtest.ts";
 import { evolveCommand } from "./commands/evolve.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { predictCommand } from "./commands/predict.ts";
+import { walkforwardCommand } from "./commands/walkforward.ts";
 import { harmless } from "./format.ts";
 import { clearProgress } from "./progress.ts";
 
@@ -14,6 +15,7 @@ const COMMANDS = [
   evolveCommand,
   backtestCommand,
   predictCommand,
+  walkforwardCommand,
 ];
 
 const { description, version } = createRequire(import.meta.url)("../package.json");

@@ -2,6 +2,7 @@
 import { moduleFitness } from "../evolve/optimize.ts";
 import { tradingFitness } from "../evolve/trading-fitness.ts";
 import { configure } from "../runtime/settings.ts";
+import { foldTraining } from "../validate/walk-forward.ts";
 import { serveJobs } from "../workers/pool.ts";
 
-serveJobs({ moduleFitness, tradingFitness }, configure);
+serveJobs({ foldTraining, moduleFitness, tradingFitness }, configure);

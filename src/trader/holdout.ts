@@ -50,9 +50,15 @@ export const DEFAULT_HOLDOUT = 0.3;
 const FEWEST_TRAINING_BARS = 50;
 const FEWEST_HELD_BARS = 10;
 
+/** Returns `candles` if they are columns, and not rows or a file's text. */
+export function requireCandles(candles: Candles): Candles {
+  if (candles?.close instanceof Float64Array) return candles;
+  throw new TypeError("Expected candles, from parseCandles or toCandles");
+}
+
 /** Cuts off the hold-out, and settles everything else from the bars before it. */
 export function trainingSet(all: Candles, { holdout = DEFAULT_HOLDOUT, trading, symbol }: HoldoutOptions): TrainingSet {
-  if (!(all?.close instanceof Float64Array)) throw new TypeError("Expected candles, from parseCandles or toCandles");
+  requireCandles(all);
   requireNumber("holdout", holdout, 0, 0.95);
   const needed = Math.ceil(Math.max(FEWEST_TRAINING_BARS / (1 - holdout), holdout && FEWEST_HELD_BARS / holdout));
   if (all.length < needed) {

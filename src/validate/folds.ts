@@ -22,6 +22,25 @@ export interface FoldOptions {
   anchored?: boolean;
 }
 
+const USUAL_FOLDS = 6;
+/** The share of bars that the tests usually cover. */
+const USUALLY_TESTED = 0.6;
+const FEWEST_TRAIN_BARS = 50;
+const FEWEST_TEST_BARS = 10;
+
+/** Fills in the sizes that are left out: about 40% of the bars to train on, and six tests that reach the last bar. */
+export function chooseFoldSizes(bars: number, options: Partial<FoldOptions>): Required<FoldOptions> {
+  const { gap = 0, anchored = false } = options;
+  let { trainBars, testBars } = options;
+  const room = bars - requireInteger("gap", gap, 0);
+  if (trainBars !== undefined) requireInteger("trainBars", trainBars, FEWEST_TRAIN_BARS);
+  if (testBars !== undefined) requireInteger("testBars", testBars, FEWEST_TEST_BARS);
+  const tested = trainBars === undefined ? USUALLY_TESTED * room : room - trainBars;
+  testBars ??= Math.max(FEWEST_TEST_BARS, Math.floor(tested / USUAL_FOLDS));
+  trainBars ??= Math.max(FEWEST_TRAIN_BARS, room - testBars * Math.max(1, Math.floor(tested / testBars)));
+  return { trainBars, testBars, gap, anchored };
+}
+
 /** Lays out consecutive tests of equal size, each after its training bars. `unusedBars` are too few for one more. */
 export function layoutFolds(
   bars: number,

@@ -23,4 +23,6 @@ export {
   type ShapeForm,
   type SyntheticMarket,
 } from "./synthetic.ts";
+export type { MethodOptions } from "./trainers.ts";
 export { judge, type Outcome, type Verdict, type VerdictOptions } from "./verdict.ts";
+export { type FoldResult, type WalkForward, type WalkForwardOptions, walkForward } from "./walk-forward.ts";

@@ -1,0 +1,98 @@
+import { type Command, Option } from "commander";
+import { type Candles, sliceCandles } from "../../candles/candles.ts";
+import { pool } from "../../jobs/pool.ts";
+import type { BarRange } from "../../validate/folds.ts";
+import { METHODS } from "../../validate/trainers.ts";
+import {
+  type FoldResult,
+  type WalkForward,
+  type WalkForwardOptions,
+  walkForward,
+} from "../../validate/walk-forward.ts";
+import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
+import {
+  addFlags,
+  addThreadsFlag,
+  addTradingFlags,
+  type CommonFlags,
+  createCommand,
+  numberFlag,
+  tradingOptions,
+} from "../flags.ts";
+import { count, dateSpan, decimal, money, print, section, table } from "../format.ts";
+import { clearProgress, progressBar } from "../progress.ts";
+import { metricsTable, verdictBlock } from "../results.ts";
+import { addSearchFlags } from "./evolve.ts";
+
+export function walkforwardCommand(): Command {
+  const description = "retrain fold by fold, and judge the test periods as one";
+  const groups = [addThreadsFlag, addMethodFlags, addFoldFlags, addSearchFlags, addTradingFlags, addCandleFlags];
+  return createCommand("walkforward", description, ...groups)
+    .argument("<file>", "a candle file")
+    .action(run);
+}
+
+function addMethodFlags(command: Command): void {
+  addFlags(command, "Training:", [
+    new Option("--method <name>", "the candle network or the agent (default: evolve)").choices(METHODS),
+    numberFlag("--seed <n>", "the same seed gives the same results (default: 0)"),
+  ]);
+}
+
+export function addFoldFlags(command: Command): void {
+  addFlags(command, "Folds:", [
+    numberFlag("--train-bars <n>", "bars to train each model on (default: 40% of them)"),
+    numberFlag("--test-bars <n>", "bars to test each model on (default: a sixth of the rest)"),
+    numberFlag("--gap <n>", "bars left out between training and test (default: 0)"),
+    new Option("--anchored", "train from the first bar every time, on ever more bars"),
+  ]);
+}
+
+async function run(path: string, flags: CommonFlags & CandleFlags & WalkForwardOptions): Promise<void> {
+  pool.start();
+  const { candles, symbol, title, warnings: fileWarnings } = await openCandles(path, flags);
+  const show = progressBar();
+  const result = await walkForward(candles, {
+    ...flags,
+    symbol,
+    trading: tradingOptions(flags),
+    onProgress: ({ done, total }) => show(done / total, `${count(done)} of ${count(total)} folds`),
+  });
+  clearProgress();
+
+  const { folds, sizes, unusedBars, outOfSample, verdict, assumptions } = result;
+  const { metrics, terms, start, end } = outOfSample;
+  const warnings = [...fileWarnings, ...result.warnings];
+  const json = { bars: candles.length, ...sizes, unusedBars, folds: folds.map(({ model: _, ...fold }) => fold) };
+  print(flags.json, { ...json, outOfSample: metrics, verdict, assumptions, terms, warnings }, () => [
+    `${title}\n${describeFolds(result)}`,
+    metricsTable([{ heading: "ALL TESTS (unseen)", candles: sliceCandles(candles, start, end), metrics }]),
+    verdictBlock(verdict),
+    foldTable(candles, folds),
+    section("Assumed", assumptions),
+    section("Warnings", warnings),
+  ]);
+}
+
+function describeFolds({ folds, sizes, unusedBars }: WalkForward): string {
+  const { trainBars, testBars, gap, anchored } = sizes;
+  return (
+    `${count(folds.length)} ${anchored ? "anchored" : "rolling"} ${folds.length === 1 ? "fold" : "folds"}: ` +
+    `${count(trainBars)} bars${anchored ? " or more" : ""} to train, ${gap > 0 ? `a gap of ${count(gap)}, ` : ""}` +
+    `${count(testBars)} to test.${unusedBars > 0 ? ` Bars left over at the end: ${count(unusedBars)}.` : ""}`
+  );
+}
+
+function foldTable(candles: Candles, folds: readonly FoldResult[]): string {
+  const dates = ({ start, end }: BarRange) => dateSpan(sliceCandles(candles, start, end));
+  return table([
+    ["Test period", "Net profit", "Trades", "Profit factor", "Net profit in training"],
+    ...folds.map(({ test, inSample, outOfSample: { netProfit, trades, profitFactor } }) => [
+      dates(test),
+      money(netProfit),
+      count(trades),
+      decimal(profitFactor),
+      money(inSample.netProfit),
+    ]),
+  ]);
+}

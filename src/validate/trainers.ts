@@ -1,0 +1,28 @@
+import type { Candles } from "../candles/candles.ts";
+import { requireChoice } from "../common/checks.ts";
+import { type EvolveOptions, evolve } from "../evolve/evolve.ts";
+import type { Assessment } from "../trader/holdout.ts";
+
+/** The ways to train a trader. */
+export const METHODS = ["evolve"] as const;
+
+/** A trainer's options, less those that tie it to one run. */
+export type Repeatable<Options> = Omit<Options, "onProgress" | "signal" | "network">;
+
+/** A way to train, with its own options. */
+export type MethodOptions = { method?: "evolve" } & Repeatable<EvolveOptions>;
+
+/** What either trainer gives. */
+export interface Trained extends Assessment {
+  /** The bytes of a `.nnw` file. */
+  model: Uint8Array;
+  warnings: string[];
+}
+
+export async function trainBy(candles: Candles, options: MethodOptions, signal: AbortSignal): Promise<Trained> {
+  requireChoice("method", options.method ?? "evolve", METHODS);
+  const trained = await evolve(candles, { ...options, signal });
+  // A trainer that is stopped gives its best so far, which must not pass for a result.
+  signal.throwIfAborted();
+  return trained;
+}
