@@ -51,6 +51,11 @@ export class BatchRunner {
     for (let index = 0; index < totals.length; index++) totals[index] += this.scores[index] * rows;
   }
 
+  /** The graph for a batch of `rows`, which another device can run. */
+  graphFor(data: Dataset, rows: number): Graph {
+    return this.#executableFor(data, rows).graph;
+  }
+
   #executableFor(data: Dataset, rows: number): Executable {
     const weighted = data.weight !== undefined;
     const target = data.target.shape;

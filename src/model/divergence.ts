@@ -56,10 +56,11 @@ const allFinite = (arrays: readonly Float32Array[]) => arrays.every((values) => 
 
 /** Keeps recent weights that are known to work. A step's guard cannot do that, as it sees an overflow one step late. */
 export class Safeguard {
+  /** The number of steps after which it wants the next snapshot. */
+  dueAt = 0;
   readonly #network: Network;
   readonly #evaluator: Evaluator;
   #fallback?: Fallback;
-  #dueAt = 0;
   #ceiling?: number;
 
   constructor(network: Network, evaluator: Evaluator) {
@@ -68,13 +69,13 @@ export class Safeguard {
   }
 
   isDue(steps: number): boolean {
-    return steps >= this.#dueAt;
+    return steps >= this.dueAt;
   }
 
   /** Takes the weights from before a step as the fallback, if that step's loss speaks for them. */
   offer(candidate: Fallback, loss: number): void {
     this.#ceiling ??= BLOW_UP * (1 + Math.abs(loss));
-    this.#dueAt = candidate.steps + STEPS_BETWEEN_SNAPSHOTS;
+    this.dueAt = candidate.steps + STEPS_BETWEEN_SNAPSHOTS;
     if (Math.abs(loss) <= this.#ceiling && allFinite(candidate.snapshot.values)) this.#fallback = candidate;
   }
 
@@ -94,7 +95,7 @@ export class Safeguard {
   restore(): number {
     const { snapshot, steps } = this.#fallback as Fallback;
     snapshot.restore();
-    this.#dueAt = 0;
+    this.dueAt = 0;
     return steps;
   }
 }

@@ -9,8 +9,8 @@ import { type RequirementCheck, requirementCheck } from "./requirements.ts";
 /** Settings of {@link Model.evaluate}. */
 export interface EvaluateOptions extends ObjectiveOptions, WeightOptions {}
 
-/** Long work, which yields wherever it could pause. */
-export type Work<Result> = Generator<void, Result>;
+/** Long work, which yields wherever it could pause, and yields a promise where it must wait for a device. */
+export type Work<Result> = Generator<Promise<void> | undefined, Result>;
 
 /** How many numbers are checked between two chances to pause. */
 const CHECKED_AT_ONCE = 2 ** 18;
@@ -25,13 +25,13 @@ export function finish<Result>(work: Work<Result>): Result {
 
 /** Checks and scores data, and changes nothing. */
 export class Evaluator {
+  readonly runner: BatchRunner;
   readonly #objective: Objective;
-  readonly #runner: BatchRunner;
   #requirements?: { shapes: string; check: RequirementCheck | undefined };
 
   constructor(objective: Objective) {
     this.#objective = objective;
-    this.#runner = new BatchRunner(objective, (data, rows) => objective.evaluationGraph(data, rows));
+    this.runner = new BatchRunner(objective, (data, rows) => objective.evaluationGraph(data, rows));
   }
 
   /** Throws, naming the place, at a value that is not finite or that a layer or the loss refuses. */
@@ -63,8 +63,8 @@ export class Evaluator {
     const totals = names.map(() => 0);
     for (let start = 0; start < data.length; start += most) {
       const rows = Math.min(most, data.length - start);
-      if (!this.#runner.run(this.#runner.load(data, start, rows, undefined, carried), carried)) totals.fill(NaN);
-      this.#runner.addTo(totals, rows);
+      if (!this.runner.run(this.runner.load(data, start, rows, undefined, carried), carried)) totals.fill(NaN);
+      this.runner.addTo(totals, rows);
       yield;
     }
     return this.#objective.scoresOf(totals, data.length);

@@ -3,6 +3,7 @@ import { Random } from "../common/random.ts";
 import { TimeSlicer } from "../common/time-slicer.ts";
 import { sizeOf } from "../graph/shape.ts";
 import { requireFlag, requireKnown } from "../layers/options.ts";
+import type { Accelerator } from "./accelerator.ts";
 import type { Batch } from "./checks.ts";
 import { type Dataset, requireDataset, sliceDataset, toDataset, type WeightOptions } from "./dataset.ts";
 import { EarlyStopping, type EarlyStoppingOptions } from "./early-stopping.ts";
@@ -82,7 +83,7 @@ export async function fitModel(model: Model, all: Dataset, options: Settings): P
   const trainer = trainerFor(model, options);
   const [training, validation] = split(model, all, options);
   const stopping = options.earlyStopping && new EarlyStopping(trainer.objective, options.earlyStopping);
-  const run = new Run(trainer, training, options);
+  const run = new Run(trainer, training, options, model.accelerator);
   const history: EpochRecord[] = [];
   let stopReason: FitResult["stopReason"] = "finished";
 
@@ -141,18 +142,20 @@ class Run {
   readonly #trainer: Trainer;
   readonly #data: Dataset;
   readonly #options: Settings;
+  readonly #accelerator: Accelerator | undefined;
   readonly #batchSize: number;
   readonly #shuffle: boolean;
   readonly #order: Int32Array | undefined;
   readonly #slicer = new TimeSlicer();
   readonly #firstEpoch: number;
 
-  constructor(trainer: Trainer, data: Dataset, options: Settings) {
+  constructor(trainer: Trainer, data: Dataset, options: Settings, accelerator?: Accelerator) {
     const stateful = trainer.objective.network.stateSlots.length > 0;
     this.epochs = requireInteger("epochs", options.epochs ?? 1);
     this.#trainer = trainer;
     this.#data = data;
     this.#options = options;
+    this.#accelerator = accelerator;
     this.#batchSize = Math.min(requireInteger("batchSize", options.batchSize ?? (stateful ? 1 : 32)), data.length);
     this.#shuffle = requireFlag("shuffle", options.shuffle ?? !stateful);
     this.#firstEpoch = trainer.position.epochs;
@@ -172,6 +175,7 @@ class Run {
     while (!this.#options.signal?.aborted) {
       const { done, value } = work.next();
       if (done) return value;
+      if (value) await value;
       if (!this.#slicer.due) continue;
       beforePause?.();
       await this.#slicer.pause();
@@ -198,13 +202,17 @@ class Run {
         steps: trainer.steps,
         loss: trainer.runner.scores[0],
       });
+    const accelerator = this.#accelerator;
     try {
-      await this.perform(this.#learn(place), report);
+      const work = accelerator?.learn(trainer, this.#data, this.#batchSize, this.#order, place) ?? this.#learn(place);
+      await this.perform(work, report).finally(() => accelerator?.device.synchronize());
     } catch (error) {
       trainer.position.unfinished = undefined;
       throw error;
     }
-    const scores = validation && (await this.perform(trainer.evaluator.score(validation, this.#batchSize)));
+    const score = (data: Dataset) =>
+      accelerator?.score(trainer, data, this.#batchSize) ?? trainer.evaluator.score(data, this.#batchSize);
+    const scores = validation && (await this.perform(score(validation)));
     if (place.done < samples || (validation && !scores)) return undefined;
     if (scores && !Number.isFinite(scores.loss)) trainer.requireSound();
     trainer.position = { epochs: epochs + 1, random: random.state };

@@ -6,6 +6,7 @@ import { Layer } from "../layers/layer.ts";
 import { requireKnown } from "../layers/options.ts";
 import { settings } from "../runtime/settings.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import type { Accelerator } from "./accelerator.ts";
 import { CarriedState } from "./carried-state.ts";
 import { type Batch, requireBatch, requireFinite } from "./checks.ts";
 import { type DataAnd, type Dataset, dataAndOptions } from "./dataset.ts";
@@ -36,6 +37,8 @@ export interface Stream {
 export class Model extends Network {
   /** The source of its first weights, and of all chance in its training. */
   readonly seed: number;
+  /** @internal Set by `useWebGpu`. */
+  accelerator?: Accelerator;
   readonly #state = new CarriedState(this);
   #prediction?: RowFunction;
   #views?: Map<number | string, RowFunction>;
@@ -53,9 +56,9 @@ export class Model extends Network {
     this.seed = seed;
   }
 
-  /** Where it runs. */
+  /** Where `fit` and `predictAsync` run. */
   get backend(): "wasm" | "js" | "webgpu" {
-    return settings().backend;
+    return this.accelerator ? "webgpu" : settings().backend;
   }
 
   /** The number of trainable values. */
@@ -70,7 +73,7 @@ export class Model extends Network {
 
   /** As {@link Model.predict}, on any back end. */
   async predictAsync(x: Batch): Promise<Tensor> {
-    return this.predict(x);
+    return this.accelerator?.predict(this.#predictor(), this.#checked(x), this.#state) ?? this.predict(x);
   }
 
   /** Has stateful layers start from zeros at the next prediction. */
@@ -178,9 +181,13 @@ export class Model extends Network {
     });
   }
 
-  #predict(x: Batch, carried: CarriedState): Tensor {
+  #predictor(): RowFunction {
     this.#prediction ??= this.#rowFunction(({ output, state }) => [output, ...state]);
-    const outputs = this.#run(this.#prediction, x, carried);
+    return this.#prediction;
+  }
+
+  #predict(x: Batch, carried: CarriedState): Tensor {
+    const outputs = this.#run(this.#predictor(), x, carried);
     if (outputs.length > 1) carried.values = outputs.slice(1);
     return outputs[0];
   }
@@ -203,12 +210,17 @@ export class Model extends Network {
   }
 
   #run(rowFunction: RowFunction, batch: Batch, carried: CarriedState): Tensor[] {
+    const x = this.#checked(batch);
+    return rowFunction.run(this.stateSlots.length === 0 ? [x] : [x, ...carried.read(x.shape[0])]);
+  }
+
+  #checked(batch: Batch): Tensor {
     const x = requireBatch("The input", batch, this.inputShape);
     if (this.#hasRequirements) {
       this.#checkInput ??= requirementCheck([this.inputShape], (input) => this.forward(input).requirements);
       this.#checkInput?.([x]);
     }
-    return rowFunction.run(this.stateSlots.length === 0 ? [x] : [x, ...carried.read(x.shape[0])]);
+    return x;
   }
 }
 

@@ -64,9 +64,10 @@ export class Trainer {
   /** @internal */
   readonly carried: CarriedState;
   /** @internal */
+  readonly safeguard: Safeguard;
+  /** @internal */
   position: FitPosition;
   readonly #network: Network;
-  readonly #safeguard: Safeguard;
   readonly #key: number;
 
   /** @internal */
@@ -86,7 +87,7 @@ export class Trainer {
       this.objective.updateGraph(data, rows, this.optimization, this.frozen),
     );
     this.carried = new CarriedState(network);
-    this.#safeguard = new Safeguard(network, this.evaluator);
+    this.safeguard = new Safeguard(network, this.evaluator);
     // Not the generator that drew the first weights.
     const random = new Random(new Random(seed).seed());
     this.#key = random.integer(KEY_RANGE);
@@ -153,9 +154,16 @@ export class Trainer {
     this.position = { ...structuredClone(position), random };
   }
 
+  /** @internal The last input of the update that follows `steps` others, for a device that is handed many at once. */
+  controlsAt(steps: number): Float32Array {
+    const coefficients = this.optimization.optimizer.coefficients(steps);
+    const controls = new Float32Array(KEY_SIZE + coefficients.length);
+    this.writeControls(controls, coefficients, steps);
+    return controls;
+  }
+
   /** @internal Writes the random key and the optimiser's coefficients for the next update. */
-  writeControls(controls: Float32Array, coefficients: readonly number[]): void {
-    const { steps } = this.optimization;
+  writeControls(controls: Float32Array, coefficients: readonly number[], steps = this.steps): void {
     controls[0] = (this.#key + Math.floor(steps / KEY_RANGE)) % KEY_RANGE;
     controls[1] = steps % KEY_RANGE;
     for (let index = 0; index < coefficients.length; index++) controls[KEY_SIZE + index] = coefficients[index];
@@ -163,31 +171,36 @@ export class Trainer {
 
   /** @internal One update, from `rows` samples of `data`. */
   learn(data: Dataset, start: number, rows: number, order?: Int32Array): void {
-    const candidate = this.#safeguard.isDue(this.steps) ? this.#fallback(data, start, rows, order) : undefined;
+    const candidate = this.fallbackIfDue(data, start, rows, order);
     // A user's schedule could run tensors of its own, so it is asked before the workspace is filled.
     const coefficients = this.optimization.coefficients();
     const executable = this.runner.load(data, start, rows, order, this.carried);
     this.writeControls(executable.input(executable.graph.inputs.length - 1), coefficients);
-    if (!this.runner.run(executable, this.carried)) {
-      this.evaluator.checkBatch(data, start, rows, order);
-      this.requireSound(true);
-      throw new DivergenceError(this.steps + 1);
-    }
+    if (!this.runner.run(executable, this.carried)) this.fail(data, start, rows, order);
     this.optimization.steps++;
-    if (candidate) this.#safeguard.offer(candidate, this.runner.scores[0]);
+    if (candidate) this.safeguard.offer(candidate, this.runner.scores[0]);
+  }
+
+  /** @internal Throws the reason why the guard has stopped the update from this batch. */
+  fail(data: Dataset, start: number, rows: number, order?: Int32Array): never {
+    this.evaluator.checkBatch(data, start, rows, order);
+    this.requireSound(true);
+    throw new DivergenceError(this.steps + 1);
   }
 
   /** @internal If updates have spoilt the weights, goes back to good ones, forgets the moments and throws. */
   requireSound(stepFailed = false): void {
-    if (this.#safeguard.isSound(stepFailed)) return;
+    if (this.safeguard.isSound(stepFailed)) return;
     const failed = this.steps + 1;
-    this.optimization.steps = this.#safeguard.restore();
+    this.optimization.steps = this.safeguard.restore();
     for (const moment of this.optimization.moments.flat()) moment.assign(zeros(moment.shape));
     this.resetState();
     throw new DivergenceError(failed, this.steps);
   }
 
-  #fallback(data: Dataset, start: number, rows: number, order?: Int32Array): Fallback {
+  /** @internal The weights before the next update, with its batch, if the safeguard wants them. */
+  fallbackIfDue(data: Dataset, start: number, rows: number, order?: Int32Array): Fallback | undefined {
+    if (!this.safeguard.isDue(this.steps)) return undefined;
     const [x, y, weights] = takeBatch(data, start, rows, order);
     const batch = toDataset(this.#network.inputShape, x, y, weights);
     return { snapshot: new Snapshot(this.#network), steps: this.steps, batch };
