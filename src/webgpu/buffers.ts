@@ -62,11 +62,6 @@ export class GrowingBuffer {
     this.#device.queue.writeBuffer(this.buffer, start * BYTES_PER_FLOAT, own as Float32Array<ArrayBuffer>);
   }
 
-  copyTo(encoder: GPUCommandEncoder, { start, size }: Span, target: GrowingBuffer, targetStart: number): void {
-    const [from, to, bytes] = [start, targetStart, size].map((floats) => floats * BYTES_PER_FLOAT);
-    encoder.copyBufferToBuffer(this.buffer, from, target.buffer, to, bytes);
-  }
-
   /** Waits for all work so far, and lends the first `floats` to `use`. */
   async read<Result>(floats: number, use: (values: Float32Array) => Result): Promise<Result> {
     await this.buffer.mapAsync(MAP_READ, 0, floats * BYTES_PER_FLOAT);

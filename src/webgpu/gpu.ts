@@ -1,27 +1,16 @@
 import { BYTES_PER_FLOAT } from "../backends/backend.ts";
 import type { Cell, Graph } from "../graph/node.ts";
-import type { Device, RunOptions, Runs } from "../runtime/device.ts";
-import { GrowingBuffer, type Span } from "./buffers.ts";
+import { range } from "../graph/shape.ts";
+import type { Device, Feedback, InputsOf, RunOptions } from "../runtime/device.ts";
+import { GrowingBuffer, pack, type Span } from "./buffers.ts";
+import { Commands } from "./commands.ts";
+import { DeviceLostError } from "./errors.ts";
 import { type Linked, Linker, launchTable } from "./link.ts";
+import { Turns } from "./turns.ts";
 import { DeviceVariables } from "./variables.ts";
 
-/** Runs are submitted once they have this many dispatches, so that the device works while the host encodes more. */
-const DISPATCHES_PER_SUBMISSION = 512;
 /** The shaders' `Status`: whether a guard has stopped a run, and how many have passed. */
 const STATUS: Span = { start: 0, size: 2 };
-
-/** The GPU stopped working. The model has the weights that were last brought back from it, and runs on the processor. */
-export class DeviceLostError extends Error {
-  override readonly name = "DeviceLostError";
-
-  /** @internal */
-  constructor(reason: string) {
-    super(
-      `The GPU was lost (${reason}). The model keeps the weights that were last brought back from it; ` +
-        "predict and save it as usual, or call useWebGpu again",
-    );
-  }
-}
 
 interface Prepared {
   readonly linked: Linked;
@@ -42,7 +31,7 @@ export class Gpu implements Device {
   readonly #upload: GrowingBuffer;
   readonly #download: GrowingBuffer;
   readonly #prepared = new WeakMap<Graph, Prepared>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #loss?: GPUDeviceLostInfo;
 
   constructor(device: GPUDevice) {
@@ -63,25 +52,15 @@ export class Gpu implements Device {
     return this.#loss !== undefined;
   }
 
-  run(graph: Graph, runs: Runs, options: RunOptions = {}): Promise<Float32Array[][]> {
+  run(graph: Graph, count: number, inputsOf: InputsOf, options: RunOptions = {}): Promise<Float32Array[][]> {
     return this.#inTurn(async () => {
       const linked = await this.#load(graph, options.fixedOrder ?? false);
-      const { inputs, outputs } = linked;
-      const resultSize = runs.length * outputs.size + STATUS.size;
-      await this.#upload.reserve(runs.length * inputs.size);
-      await this.#download.reserve(resultSize);
-
-      this.#device.pushErrorScope("validation");
-      this.#submit(linked, runs, options.feedback);
       for (const { target } of graph.assignments) this.#variables.markAssigned(target.cell);
-      const [error, results] = await Promise.all([
-        this.#device.popErrorScope(),
-        this.#download.read(resultSize, (values) => values.slice()),
-      ]);
-      if (error) throw new Error(`The GPU refused a step: ${error.message}`);
-      const passed = graph.guard ? new Uint32Array(results.buffer)[resultSize - 1] : runs.length;
-      return Array.from({ length: passed }, (_, run) =>
-        outputs.packed.map(({ start, size }) => results.subarray(run * outputs.size + start).subarray(0, size)),
+      const { size, resultsOf } = await this.#submit(linked, count, inputsOf, options.feedback ?? []);
+      const results = await this.#download.read(size, (values) => values.slice());
+      const [, passed] = new Uint32Array(results.buffer);
+      return range(graph.guard ? passed : count).map((run) =>
+        resultsOf(run).map(({ start, size }) => results.subarray(start, start + size)),
       );
     });
   }
@@ -90,17 +69,17 @@ export class Gpu implements Device {
     return this.#inTurn(() => this.#variables.synchronize());
   }
 
+  /** WebGPU throws nothing when it refuses a command, or when the device is lost, so both are asked for. */
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work).catch(async (error) => {
-      // A request can fail a moment before the device says that it is lost.
-      await this.#device.queue.onSubmittedWorkDone().catch(() => {});
-      throw this.#loss ? new DeviceLostError(this.#loss.message.trim() || this.#loss.reason) : error;
+    return this.#turns.take(async () => {
+      this.#device.pushErrorScope("validation");
+      const result = work();
+      await result.catch(() => this.#device.queue.onSubmittedWorkDone().catch(() => {}));
+      const refusal = await this.#device.popErrorScope().catch(() => null);
+      if (this.#loss) throw new DeviceLostError(this.#loss.message.trim() || this.#loss.reason);
+      if (refusal) throw new Error(`The GPU refused a step: ${refusal.message}`);
+      return result;
     });
-    this.#queue = result.then(
-      () => {},
-      () => {},
-    );
-    return result;
   }
 
   /** Compiles a graph if need be, and puts its variables and launch table on the device. */
@@ -118,34 +97,41 @@ export class Gpu implements Device {
     return linked;
   }
 
-  /** Queues the runs. The download buffer gets each one's outputs in turn, and then the status. */
-  #submit(linked: Linked, runs: Runs, feedback: RunOptions["feedback"] = []): void {
-    const { inputs, outputs, dispatches } = linked;
+  /** Queues the runs, and returns where each one's outputs will lie in the download buffer, after the status. */
+  async #submit(linked: Linked, count: number, inputsOf: InputsOf, feedback: Feedback) {
+    const { inputs, outputs } = linked;
+    const isFed = (side: 0 | 1, index: number) => feedback.some((pair) => pair[side] === index);
+    // A value that is fed back has one place for all runs.
+    const sent = pack(
+      range(count).flatMap((run) => inputs.map(({ size }, at) => (run > 0 && isFed(1, at) ? 0 : size))),
+    );
+    const returned = range(count).flatMap((run) =>
+      outputs.map(({ size }, at) => (run < count - 1 && isFed(0, at) ? 0 : size)),
+    );
+    const received = pack([STATUS.size, ...returned]);
+    const resultsOf = (run: number) => received.packed.slice(1 + run * outputs.length, 1 + (run + 1) * outputs.length);
+    await this.#upload.reserve(sent.size);
+    await this.#download.reserve(received.size);
+
     const bindGroup = this.#bindGroup(linked);
-    const runsPerSubmission = Math.ceil(DISPATCHES_PER_SUBMISSION / (dispatches.length + 1));
-    const uploadStart = (run: number, input: number) => run * inputs.size + inputs.packed[input].start;
+    const commands = new Commands(this.#device);
     this.#status.write(0, new Uint32Array(STATUS.size));
-    let encoder = this.#device.createCommandEncoder();
-    for (const [run, values] of runs.entries()) {
-      if (run > 0 && run % runsPerSubmission === 0) {
-        this.#device.queue.submit([encoder.finish()]);
-        encoder = this.#device.createCommandEncoder();
+    for (let run = 0; run < count; run++) {
+      for (const [at, values] of inputsOf(run).entries()) {
+        const source = sent.packed[isFed(1, at) ? at : run * inputs.length + at];
+        if (run === 0 || !isFed(1, at)) this.#upload.write(source.start, values);
+        commands.copy(this.#upload, source, this.#workspace, inputs[at].start);
       }
-      for (const [input, { start, size }] of inputs.places.entries()) {
-        const at = uploadStart(run, input);
-        if (run === 0 || !feedback.some(([, fed]) => fed === input)) this.#upload.write(at, values[input]);
-        this.#upload.copyTo(encoder, { start: at, size }, this.#workspace, start);
+      commands.dispatch(linked, bindGroup);
+      for (const [at, { start, size }] of resultsOf(run).entries()) {
+        commands.copy(this.#workspace, { start: outputs[at].start, size }, this.#download, start);
       }
-      encodeDispatches(encoder, linked, bindGroup);
-      for (const [output, place] of outputs.places.entries()) {
-        this.#workspace.copyTo(encoder, place, this.#download, run * outputs.size + outputs.packed[output].start);
-      }
-      for (const [output, input] of run + 1 < runs.length ? feedback : []) {
-        this.#workspace.copyTo(encoder, outputs.places[output], this.#upload, uploadStart(run + 1, input));
-      }
+      for (const [from, to] of feedback)
+        commands.copy(this.#workspace, outputs[from], this.#upload, sent.packed[to].start);
     }
-    this.#status.copyTo(encoder, STATUS, this.#download, runs.length * outputs.size);
-    this.#device.queue.submit([encoder.finish()]);
+    commands.copy(this.#status, STATUS, this.#download, 0);
+    commands.submit();
+    return { size: received.size, resultsOf };
   }
 
   #bindGroup({ launchSize }: Linked): GPUBindGroup {
@@ -154,16 +140,4 @@ export class Gpu implements Device {
     const entries = resources.map((resource, binding) => ({ binding, resource }));
     return this.#device.createBindGroup({ layout: this.#linker.layout, entries });
   }
-}
-
-function encodeDispatches(encoder: GPUCommandEncoder, { dispatches, launchSize }: Linked, bindGroup: GPUBindGroup) {
-  const pass = encoder.beginComputePass();
-  const offset = new Uint32Array(1);
-  for (const { pipeline, grid } of dispatches) {
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, bindGroup, offset, 0, 1);
-    pass.dispatchWorkgroups(grid[0], grid[1]);
-    offset[0] += launchSize * BYTES_PER_FLOAT;
-  }
-  pass.end();
 }

@@ -3,11 +3,11 @@ import { launchWords } from "../backends/webgpu/shader.ts";
 import { BoundedCache } from "../common/collections.ts";
 import { compileGraph } from "../compiler/compile.ts";
 import { aligned } from "../compiler/memory.ts";
-import { type Buffer, kernelStepsOf, type Program, type Region } from "../compiler/program.ts";
+import { type Buffer, kernelStepsOf, type Program } from "../compiler/program.ts";
 import type { Cell, Graph } from "../graph/node.ts";
 import { printGraph } from "../graph/print.ts";
-import { range, type Shape, sizeOf } from "../graph/shape.ts";
-import { pack, type Span } from "./buffers.ts";
+import { range, sizeOf } from "../graph/shape.ts";
+import type { Span } from "./buffers.ts";
 
 const COMPUTE_STAGE = 4;
 
@@ -18,19 +18,13 @@ export interface Dispatch {
   readonly iteration: number;
 }
 
-/** Where a graph's inputs or outputs lie in the workspace, and where they lie when packed into `size` floats. */
-interface Transfer {
-  readonly places: readonly Span[];
-  readonly packed: readonly Span[];
-  readonly size: number;
-}
-
 /** A program as the dispatches of one run, with its loops written out. Every model of one architecture shares it. */
 export interface Linked {
   readonly program: Program;
   readonly dispatches: readonly Dispatch[];
-  readonly inputs: Transfer;
-  readonly outputs: Transfer;
+  /** Where the graph's inputs and outputs lie in the workspace. */
+  readonly inputs: readonly Span[];
+  readonly outputs: readonly Span[];
   /** In floats, with the scratch memory that lies at its end. */
   readonly workspaceSize: number;
   /** The words in each row of the launch table. */
@@ -76,16 +70,12 @@ export class Linker {
     });
     const dispatches = (await Promise.all(steps)).flat();
     const launchSize = aligned(launchWords(0, range(mostBuffers + 1)).length);
-    const inputs = transferOf(
-      program,
-      program.inputs.map((buffer) => ({ buffer, offset: 0 })),
-      graph.inputs,
-    );
-    const outputs = transferOf(
-      program,
-      program.outputs,
-      graph.outputs.map(({ shape }) => shape),
-    );
+    const startOf = (buffer: Buffer) => program.offsets.get(buffer) as number;
+    const inputs = program.inputs.map((buffer) => ({ start: startOf(buffer), size: buffer.size }));
+    const outputs = program.outputs.map(({ buffer, offset }, index) => ({
+      start: startOf(buffer) + offset,
+      size: sizeOf(graph.outputs[index].shape),
+    }));
     return { program, dispatches, inputs, outputs, workspaceSize: program.workspaceSize + scratchSize, launchSize };
   }
 
@@ -101,15 +91,6 @@ export class Linker {
       return { pipeline, grid: [Math.ceil(workgroups / rows), rows] as const, buffers };
     });
   }
-}
-
-function transferOf({ offsets }: Program, regions: readonly Region[], shapes: readonly Shape[]): Transfer {
-  const sizes = shapes.map(sizeOf);
-  const places = regions.map(({ buffer, offset }, at) => ({
-    start: (offsets.get(buffer) as number) + offset,
-    size: sizes[at],
-  }));
-  return { places, ...pack(sizes) };
 }
 
 /** A row for each dispatch, which tells its shader where its buffers lie. */

@@ -1,6 +1,7 @@
 import { aligned } from "../compiler/memory.ts";
 import type { Cell } from "../graph/node.ts";
 import { GrowingBuffer, pack } from "./buffers.ts";
+import { Commands } from "./commands.ts";
 
 interface Copy {
   readonly start: number;
@@ -60,11 +61,11 @@ export class DeviceVariables {
     const copies = cells.map((cell) => this.#copies.get(cell) as Copy);
     const { packed, size } = pack(cells.map(({ values }) => values.length));
     await this.#download.reserve(size);
-    const encoder = this.#device.createCommandEncoder();
+    const commands = new Commands(this.#device);
     for (const [index, span] of packed.entries()) {
-      this.memory.copyTo(encoder, { start: copies[index].start, size: span.size }, this.#download, span.start);
+      commands.copy(this.memory, { start: copies[index].start, size: span.size }, this.#download, span.start);
     }
-    this.#device.queue.submit([encoder.finish()]);
+    commands.submit();
     await this.#download.read(size, (values) => {
       for (const [index, cell] of cells.entries()) {
         if (copies[index].revision !== cell.revision) continue;

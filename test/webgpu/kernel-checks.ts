@@ -16,12 +16,12 @@ const traceOn = (inputs, build) =>
     build,
   );
 const run = async (gpu, inputs, build, options?) =>
-  (await gpu.run(traceOn(inputs, build), [dataOf(inputs)], options))[0];
+  (await gpu.run(traceOn(inputs, build), 1, () => dataOf(inputs), options))[0];
 const onProcessor = (graph, data) => new Executable(graph).run(data);
 
 async function expectMatches(gpu, inputs, build, reference = evaluateInFloat64) {
   const graph = traceOn(inputs, build);
-  const [actual] = await gpu.run(graph, [dataOf(inputs)]);
+  const [actual] = await gpu.run(graph, 1, () => dataOf(inputs));
   for (const [index, expected] of reference(graph, dataOf(inputs)).entries()) expectClose(actual[index], expected);
 }
 
@@ -156,12 +156,12 @@ export const kernelChecks = {
       total.assign(total.add(x.tanh().greater(0)));
       return [total];
     });
-    const runs = Array.from({ length: 400 }, (_, at) => [Float32Array.of(at === 150 ? Infinity : 1)]);
-    expect((await gpu.run(graph, runs)).map(([[value]]) => value)).toEqual([...Array(150).keys()]);
+    const inputsOf = (at) => [Float32Array.of(at === 150 ? Infinity : 1)];
+    expect((await gpu.run(graph, 400, inputsOf)).map(([[value]]) => value)).toEqual([...Array(150).keys()]);
     expect([...total.data]).toEqual([0]);
     await gpu.synchronize();
     expect([...total.data]).toEqual([150]);
     total.assign(tensor([-5]));
-    expect((await gpu.run(graph, runs.slice(0, 2))).map(([[value]]) => value)).toEqual([-5, -4]);
+    expect((await gpu.run(graph, 2, inputsOf)).map(([[value]]) => value)).toEqual([-5, -4]);
   },
 };

@@ -1,12 +1,88 @@
-import { describe, it } from "vitest";
+import { spawnSync } from "node:child_process";
+import { describe, expect, it, vi } from "vitest";
+import { Dense, sequential, tensor, zeros } from "../../src/index.ts";
+import { trace } from "../../src/tensor/trace.ts";
 import { requestDevice } from "../../src/webgpu/connect.ts";
 import { Gpu } from "../../src/webgpu/gpu.ts";
-import { kernelChecks } from "./kernel-checks.ts";
+import { useWebGpu } from "../../src/webgpu/index.ts";
+import { expectClose } from "../support/numbers.ts";
+import { checkNames, runCheck } from "./checks.ts";
+import { hasAdapter, RANDOM_GRAPHS } from "./host.ts";
+import { onGpu } from "./model-checks.ts";
 
-const device = await requestDevice().catch(() => undefined);
-const RANDOM_GRAPHS = Number(process.env.RANDOM_GRAPHS ?? 20);
+const dense = (units, seed = 0) =>
+  sequential({ input: [100], seed })
+    .add(new Dense({ units }))
+    .build();
 
-describe.skipIf(!device)("WebGPU in Node", () => {
-  const gpu = device && new Gpu(device);
-  it.each(Object.keys(kernelChecks))("%s", (name) => kernelChecks[name](gpu, RANDOM_GRAPHS));
+/** A real device that reports lower limits. */
+async function deviceWith(changes) {
+  const device = await requestDevice();
+  const { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupsPerDimension } = device.limits;
+  const value = { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupsPerDimension, ...changes };
+  return Object.defineProperty(device, "limits", { value });
+}
+
+it("says so where there is no adapter, and leaves the model on the processor", async () => {
+  vi.stubGlobal("navigator", { gpu: { requestAdapter: async () => null } });
+  const model = dense(1);
+  await expect(useWebGpu(model)).rejects.toThrow("WebGPU found no adapter");
+  vi.unstubAllGlobals();
+  expect(model.backend).toBe("wasm");
+  await expect(useWebGpu({})).rejects.toThrow("needs a built model");
+});
+
+describe.skipIf(!hasAdapter)("WebGPU in Node", () => {
+  it.each(checkNames)("%s", (name) => runCheck(name, RANDOM_GRAPHS));
+
+  it("names a limit that a step passes, and goes on with smaller ones", async () => {
+    const device = await deviceWith({ maxStorageBufferBindingSize: 2 ** 20 });
+    const [large, small] = [await onGpu(dense(4000), { device }), await onGpu(dense(10), { device })];
+    await expect(large.predictAsync(zeros([1, 100]))).rejects.toThrow(
+      "needs 2 MiB for its weights and optimiser state, and the GPU's limit is 1 MiB",
+    );
+    await expect(small.fit(zeros([4000, 100]), zeros([4000, 10]), { loss: "mse", batchSize: 4000 })).rejects.toThrow(
+      "for its intermediate values",
+    );
+    expect((await small.predictAsync(zeros([1, 100]))).shape).toEqual([1, 10]);
+  });
+
+  it("spreads workgroups over a second dimension", async () => {
+    const gpu = new Gpu(await deviceWith({ maxComputeWorkgroupsPerDimension: 7 }));
+    const values = Float32Array.from({ length: 5800 }, (_, at) => at);
+    const [[doubled]] = await gpu.run(
+      trace([[5800]], (x) => [x.mul(2)]),
+      1,
+      () => [values],
+    );
+    expect([...doubled]).toEqual([...values].map((value) => 2 * value));
+  });
+
+  it("keeps its memory level over many models, and compiles their kernels once", async () => {
+    const device = await requestDevice();
+    const [buffers, pipelines] = ["createBuffer", "createComputePipelineAsync"].map((name) => vi.spyOn(device, name));
+    const x = tensor([Array(100).fill(0.5)]);
+    const counts = [];
+    for (let seed = 0; seed < 60; seed++) {
+      const model = await onGpu(dense(50, seed), { device });
+      expectClose((await model.predictAsync(x)).data, model.predict(x).data);
+      counts.push([buffers.mock.calls.length, pipelines.mock.calls.length]);
+    }
+    expect(counts.at(-1)).toEqual(counts[0]);
+  });
+
+  it("lets the process end by itself", () => {
+    const script = `
+      import { Dense, sequential } from "candlenet";
+      import { useWebGpu } from "candlenet/webgpu";
+      const model = sequential({ input: [1] }).add(new Dense({ units: 1 })).build();
+      await useWebGpu(model);
+      await model.fit([[1]], [[2]], { loss: "mse" });
+      console.log(model.backend);`;
+    const { status, stdout } = spawnSync(process.execPath, ["--input-type=module", "-e", script], {
+      encoding: "utf8",
+      timeout: 60_000,
+    });
+    expect([status, stdout]).toEqual([0, "webgpu\n"]);
+  });
 });

@@ -1,0 +1,45 @@
+import { show } from "../common/checks.ts";
+import { Model } from "../model/model.ts";
+import { DeviceAccelerator } from "./accelerator.ts";
+import { requestDevice } from "./connect.ts";
+import { Gpu } from "./gpu.ts";
+
+export { DeviceLostError } from "./errors.ts";
+
+/** Settings of {@link useWebGpu}. */
+export interface WebGpuOptions {
+  /** A `GPUDevice` of your own. By default all models share one, from the fastest adapter. */
+  device?: object;
+}
+
+const gpus = new WeakMap<object, Gpu>();
+let shared: Promise<Gpu> | undefined;
+
+function gpuOn(device: object): Gpu {
+  if (!(device as GPUDevice)?.queue) throw new TypeError(`device must be a GPUDevice, but is ${show(device)}`);
+  const gpu = gpus.get(device) ?? new Gpu(device as GPUDevice);
+  gpus.set(device, gpu);
+  return gpu;
+}
+
+/** Connects anew if the last attempt failed, or its device was lost. */
+function sharedGpu(): Promise<Gpu> {
+  const connect = () => requestDevice().then(gpuOn);
+  shared = shared?.then((gpu) => (gpu.isLost ? connect() : gpu), connect) ?? connect();
+  return shared;
+}
+
+/**
+ * Has a model's `fit` and `predictAsync` run on the GPU. The weights come back after each epoch, so everything else, such
+ * as `predict` and saving, works as before. There is nothing to dispose of.
+ *
+ * @throws If there is no WebGPU adapter. The model then stays on the processor.
+ * @example
+ * await useWebGpu(model);
+ * await model.fit(x, y, { loss: "mse", epochs: 10, batchSize: 256 });
+ */
+export async function useWebGpu(model: Model, { device }: WebGpuOptions = {}): Promise<void> {
+  if (!(model instanceof Model)) throw new TypeError(`useWebGpu needs a built model, but got ${show(model)}`);
+  const gpu = device === undefined ? await sharedGpu() : gpuOn(device);
+  if (model.accelerator?.device !== gpu) model.accelerator = new DeviceAccelerator(gpu);
+}

@@ -1,0 +1,14 @@
+import { requestDevice } from "../../src/webgpu/connect.ts";
+import { Gpu } from "../../src/webgpu/gpu.ts";
+import { kernelChecks } from "./kernel-checks.ts";
+import { modelChecks } from "./model-checks.ts";
+
+const checks = { ...kernelChecks, ...modelChecks };
+let gpu: Gpu | undefined;
+
+export const checkNames = Object.keys(checks);
+
+export async function runCheck(name, randomGraphs) {
+  gpu ??= new Gpu(await requestDevice());
+  await checks[name](gpu, randomGraphs);
+}

@@ -1,0 +1,162 @@
+/** Checks of the public surface that run alike in Node and in a browser. Each throws if it fails. */
+import { expect } from "vitest";
+import {
+  adam,
+  BatchNorm,
+  Dense,
+  Dropout,
+  deserialize,
+  LSTM,
+  Random,
+  sequential,
+  serialize,
+  sgd,
+} from "../../src/index.ts";
+import { requestDevice } from "../../src/webgpu/connect.ts";
+import { DeviceLostError, useWebGpu } from "../../src/webgpu/index.ts";
+import { pytorchCases } from "../fixtures/pytorch/cases.ts";
+import { expectClose, randomTensor } from "../support/numbers.ts";
+
+const TOLERANCE = 1e-4;
+
+export async function onGpu(model, options?) {
+  await useWebGpu(model, options);
+  return model;
+}
+
+const build = (input, ...layers) =>
+  layers.reduce((all, layer) => all.add(layer), sequential({ input, seed: 1 })).build();
+const small = () => build([3], new Dense({ units: 9, activation: "tanh" }), new Dense({ units: 1 }));
+const samples = (rows, input = [3], output = [1]) =>
+  [input, output].map((shape, seed) => randomTensor(new Random(seed), [rows, ...shape]));
+const failureOf = (promise) =>
+  promise.then(
+    () => new Error("It did not fail"),
+    (error) => error,
+  );
+const lossesOf = ({ history }) => history.flatMap(({ training, validation }) => [training.loss, validation?.loss ?? 0]);
+
+async function expectFitsAsOnProcessor(model, [x, y], options) {
+  const twin = await onGpu(model.clone());
+  const [expected, actual] = [await model.fit(x, y, options), await twin.fit(x, y, options)];
+  expect(actual.trainer.steps).toBe(expected.trainer.steps);
+  expectClose(lossesOf(actual), lossesOf(expected), TOLERANCE);
+  for (const [name, { data }] of model.variables) expectClose(twin.variables.get(name).data, data, TOLERANCE);
+  const [moments, expectedMoments] = [actual, expected].map(({ trainer }) => trainer.getState().moments);
+  for (const [name, { data }] of Object.entries(expectedMoments)) expectClose(moments[name].data, data, TOLERANCE);
+  return twin;
+}
+
+const pytorchChecks = pytorchCases.map(({ name, prepare, expected }) => [
+  `as in PyTorch: ${name}`,
+  async () => {
+    const { model, x, y, sampleWeights, options } = prepare();
+    await useWebGpu(model);
+    expectClose((await model.predictAsync(x)).data, expected.output, TOLERANCE);
+    model.resetState();
+
+    // One epoch of the batch three times over, so that recurrent state carries on as it does between single steps.
+    const rows = x.shape[0];
+    const thrice = (values) =>
+      values &&
+      (model.stateSlots.length > 0
+        ? values.reshape([rows, 1, -1]).broadcast([rows, 3, values.size / rows])
+        : values.reshape([1, -1]).broadcast([3, values.size])
+      ).reshape(values.shape.with(0, 3 * rows));
+    const settings = { ...options, sampleWeights: thrice(sampleWeights), batchSize: rows, shuffle: false };
+    const { history } = await model.fit(thrice(x), thrice(y), settings);
+    expectClose([history[0].training.loss], [expected.losses.reduce((a, b) => a + b) / 3], TOLERANCE);
+    expectClose(model.getWeights(), expected.weights, TOLERANCE);
+    expectClose((await model.predictAsync(x)).data, expected.trainedOutput, TOLERANCE);
+  },
+]);
+
+export const modelChecks = {
+  ...Object.fromEntries(pytorchChecks),
+
+  async "fit follows the processor, and its model saves and runs there"() {
+    const model = build(
+      [3],
+      new BatchNorm(),
+      new Dense({ units: 12 }),
+      new Dropout({ rate: 0.3 }),
+      new Dense({ units: 1 }),
+    );
+    const [x, y] = samples(1111);
+    const options = { loss: "mse", optimizer: sgd({ momentum: 0.5 }), epochs: 3, batchSize: 8, validationSplit: 0.1 };
+    const twin = await expectFitsAsOnProcessor(model, [x, y], options);
+    const loaded = deserialize(serialize(twin));
+    expect([twin.backend, loaded.backend]).toEqual(["webgpu", model.backend]);
+    expectClose((await twin.predictAsync(x)).data, loaded.predict(x).data);
+  },
+
+  async "recurrent state is carried from step to step, and from call to call"() {
+    const [x, y] = samples(43, [2, 3], [2]);
+    const model = build([2, 3], new LSTM({ units: 2, stateful: true }));
+    const twin = await expectFitsAsOnProcessor(model, [x, y], {
+      loss: "mse",
+      batchSize: 4,
+      epochs: 2,
+      validationSplit: 0.1,
+    });
+    const outputs = await Promise.all([twin.predictAsync(x), twin.predictAsync(x)]);
+    for (const { data } of outputs) expectClose(data, model.predict(x).data, TOLERANCE);
+  },
+
+  async "an aborted fit goes on to the same bits, beside another model"() {
+    const [x, y] = samples(4000);
+    const [whole, parted] = [await onGpu(small()), await onGpu(small())];
+    const controller = new AbortController();
+    const learningRate = (step) => (step === 100 && controller.abort()) || 0.01;
+    const [{ stopReason, trainer }] = await Promise.all([
+      parted.fit(x, y, { loss: "mse", batchSize: 8, optimizer: adam({ learningRate }), signal: controller.signal }),
+      whole.fit(x, y, { loss: "mse", batchSize: 8, optimizer: adam({ learningRate: 0.01 }) }),
+    ]);
+    expect([stopReason, trainer.steps < 500]).toEqual(["aborted", true]);
+    await parted.fit(x, y, { trainer, batchSize: 8 });
+    expect([...parted.getWeights()]).toEqual([...whole.getWeights()]);
+  },
+
+  async "weights that the host changes reach the device"() {
+    const model = await onGpu(small());
+    const [x] = samples(70_000);
+    await model.predictAsync(x);
+    model.setWeights(model.getWeights().map((weight) => 1 - weight));
+    expectClose((await model.predictAsync(x)).data, model.predict(x).data);
+  },
+
+  async "bad input is refused with its place"() {
+    const error = await failureOf((await onGpu(small())).predictAsync([[1, NaN, 3]]));
+    expect(error.message).toBe((await failureOf(small().predictAsync([[1, NaN, 3]]))).message);
+  },
+
+  async "divergence names the step that the processor names"() {
+    const [x, y] = samples(800);
+    // Finite, but its square is not.
+    y.data[8 * 57] = 1e30;
+    const options = { loss: "mse", optimizer: sgd(), batchSize: 8, shuffle: false };
+    const models = [small(), await onGpu(small())];
+    const [expected, actual] = await Promise.all(models.map((model) => failureOf(model.fit(x, y, options))));
+    expect([actual.step, actual.message]).toEqual([58, expected.message]);
+    expectClose(models[1].getWeights(), models[0].getWeights(), TOLERANCE);
+  },
+
+  async "a lost device leaves the weights of the last epoch"() {
+    const device = await requestDevice();
+    const model = await onGpu(small(), { device });
+    const [x, y] = samples(80);
+    let kept: number[];
+    const learningRate = (step) => (step === 15 && device.destroy()) || 0.01;
+    const onEpoch = () => {
+      kept = [...model.getWeights()];
+    };
+    const error = await failureOf(
+      model.fit(x, y, { loss: "mse", optimizer: adam({ learningRate }), batchSize: 8, epochs: 3, onEpoch }),
+    );
+    expect([error.name, error instanceof DeviceLostError]).toEqual(["DeviceLostError", true]);
+    expect([...model.getWeights()]).toEqual(kept);
+    expect((await failureOf(model.predictAsync(x))).name).toBe("DeviceLostError");
+    await useWebGpu(model);
+    expectClose((await model.predictAsync(x)).data, model.predict(x).data);
+  },
+};
