@@ -50,6 +50,7 @@ export { ModelFileError } from "./serialize/container.ts";
 export { describeModel, type LayerDescription, type ModelDescription } from "./serialize/describe.ts";
 export { type DeserializeOptions, deserialize } from "./serialize/deserialize.ts";
 export { type SerializeOptions, serialize } from "./serialize/serialize.ts";
+export { resumeTrainer } from "./serialize/training.ts";
 export { arange, concat, einsum, full, select, tensor, zeros } from "./tensor/functions.ts";
 export type { NestedArray, NestedNumbers } from "./tensor/nested.ts";
 export { type Axes, type Operand, Tensor } from "./tensor/tensor.ts";

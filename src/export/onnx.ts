@@ -1,4 +1,5 @@
 import { requireInteger } from "../common/checks.ts";
+import { requireKnown } from "../layers/options.ts";
 import { Model } from "../model/model.ts";
 import { trace } from "../tensor/trace.ts";
 import { graphToOnnx } from "./onnx-graph.ts";
@@ -16,9 +17,9 @@ export interface OnnxOptions {
  * @example
  * await writeFile("model.onnx", toOnnx(model));
  */
-export function toOnnx(model: Model, { batchSize = 1 }: OnnxOptions = {}): Uint8Array {
+export function toOnnx(model: Model, options: OnnxOptions = {}): Uint8Array {
   if (!(model instanceof Model)) throw new TypeError("toOnnx takes a model; deserialize makes one from a file's bytes");
-  requireInteger("batchSize", batchSize);
+  const batchSize = requireInteger("batchSize", requireKnown(options, "batchSize").batchSize ?? 1);
   const samples = [model.inputShape, ...model.stateSlots.map(({ shape }) => shape)];
   const graph = trace(
     samples.map((shape) => [batchSize, ...shape]),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { open, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { access, constants, open, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 
@@ -56,6 +56,8 @@ export async function writeFileAtomically(path: string, data: Uint8Array | strin
 }
 
 async function replace(path: string, data: Uint8Array | string, mode: number | undefined): Promise<void> {
+  // A rename would replace even a file that its owner has made read-only.
+  if (mode !== undefined) await access(path, constants.W_OK);
   // A rename is atomic only within one file system, so the draft lies beside its target.
   const draft = join(dirname(path), `.candlenet-${randomUUID()}.tmp`);
   const file = await open(draft, "wx", mode);

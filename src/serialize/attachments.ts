@@ -1,4 +1,5 @@
 import type { Model } from "../model/model.ts";
+import type { TrainerState } from "../model/trainer.ts";
 import type { FileKind } from "./container.ts";
 
 /** The kinds of file that hold one model: a network, or the forward or inverse model of curiosity. */
@@ -11,7 +12,13 @@ export interface Attachments {
   kind: ModelKind;
   /** Plain JSON data by name. */
   sections: Record<string, unknown>;
+  /** With the model's revision at loading. */
+  training?: { state: TrainerState; revision: number };
 }
+
+/** The prefixes of a trainer's arrays. */
+export const MOMENTS = "moments/";
+export const CARRIED = "carried/";
 
 const attached = new WeakMap<Model, Attachments>();
 
@@ -19,4 +26,15 @@ export function attachmentsOf(model: Model): Attachments {
   const attachments = attached.get(model) ?? { kind: "nnw", sections: {} };
   attached.set(model, attachments);
   return attachments;
+}
+
+/** It grows with every change of a weight or statistic. */
+export function revisionOf({ variables }: Model): number {
+  return [...variables.values()].reduce((sum, { cell }) => sum + cell.revision, 0);
+}
+
+/** The trainer's state from the model's file. It belongs to the weights that were saved with it, and lapses with them. */
+export function savedTraining(model: Model): TrainerState | undefined {
+  const { training } = attachmentsOf(model);
+  return training?.revision === revisionOf(model) ? training.state : undefined;
 }

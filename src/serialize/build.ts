@@ -2,9 +2,10 @@ import { requireChoice, requireInteger, show } from "../common/checks.ts";
 import type { Layer } from "../layers/layer.ts";
 import { Model } from "../model/model.ts";
 import type { VariableSource } from "../model/network.ts";
-import { builtInLayers, type LayerClass, type LayerEntry } from "./built-in-layers.ts";
+import { BUILT_IN_LAYERS, type LayerClass } from "./built-in-layers.ts";
 import type { ModelDescription } from "./describe.ts";
 import { isPlainObject } from "./json.ts";
+import { requireSaneSizes } from "./limits.ts";
 
 /** Settings for making layers from their descriptions. */
 export interface BuildOptions {
@@ -12,7 +13,7 @@ export interface BuildOptions {
   customLayers?: Readonly<Record<string, LayerClass>>;
 }
 
-const MOST_LAYERS = 2000;
+const MOST_LAYERS = 1000;
 const DEEPEST_NESTING = 64;
 
 /**
@@ -30,15 +31,15 @@ export function buildFrom(description: ModelDescription, options: BuildOptions, 
     throw new TypeError('A model is described as { input: [4], layers: [{ type: "Dense", units: 1 }] }');
   }
   for (const key of Object.keys(description)) requireChoice("A description's key", key, ["input", "seed", "layers"]);
-  const { input, seed = 0, layers } = description;
-  return new Model(input, reviveLayers(layers, options), requireInteger("seed", seed, 0, 2 ** 32 - 1), source);
+  const { input, seed = 0 } = description;
+  const layers = reviveLayers(description.layers, options);
+  requireSaneSizes(input, layers);
+  return new Model(input, layers, requireInteger("seed", seed, 0, 2 ** 32 - 1), source);
 }
 
 function reviveLayers(descriptions: readonly unknown[], { customLayers = {} }: BuildOptions): Layer[] {
   if (!isPlainObject(customLayers)) throw new TypeError("customLayers must hold classes by their type, as { Gain }");
-  const entries = new Map<string, LayerEntry>(Object.entries(builtInLayers()));
-  for (const [type, Class] of Object.entries(customLayers))
-    entries.set(type, { Class, optionNames: Class.optionNames });
+  const classes = new Map(Object.entries({ ...BUILT_IN_LAYERS, ...customLayers }));
   let count = 0;
 
   function reviveLayer(description: unknown, place: string, depth: number): Layer {
@@ -47,14 +48,13 @@ function reviveLayers(descriptions: readonly unknown[], { customLayers = {} }: B
       throw new TypeError(`Layer ${place} needs a type, as in { type: "Dense", units: 1 }`);
     }
     const { type, ...options } = description;
-    const entry = entries.get(type);
-    if (!entry) {
+    const Class = classes.get(type);
+    if (!Class) {
       throw new RangeError(
-        `Layer ${place} has the unknown type ${show(type)}. Pass a layer of your own in customLayers, or use one of ${[...entries.keys()].join(", ")}`,
+        `Layer ${place} has the unknown type ${show(type)}. Pass a layer of your own in customLayers, or use one of ${[...classes.keys()].join(", ")}`,
       );
     }
-    requireKnownOptions(`Layer ${place} (${type})`, options, entry);
-    const layer = new entry.Class(revive(options, place, depth) as never);
+    const layer = new Class(revive(options, place, depth) as never);
     if (layer.type !== type) throw new TypeError(`customLayers.${type} makes layers of type ${show(layer.type)}`);
     return layer;
   }
@@ -70,10 +70,4 @@ function reviveLayers(descriptions: readonly unknown[], { customLayers = {} }: B
   }
 
   return descriptions.map((description, index) => reviveLayer(description, String(index), 0));
-}
-
-function requireKnownOptions(layer: string, options: object, { optionNames }: LayerEntry): void {
-  const unknown = Object.keys(options).find((name) => optionNames?.includes(name) === false);
-  if (unknown === undefined) return;
-  throw new RangeError(`${layer} has no option ${show(unknown)}; it takes ${optionNames?.join(", ") || "none"}`);
 }

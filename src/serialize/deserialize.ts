@@ -1,13 +1,15 @@
 import * as v from "valibot";
 import { requireChoice, show } from "../common/checks.ts";
 import { type Shape, sameShape } from "../graph/shape.ts";
+import { requireKnown } from "../layers/options.ts";
 import { requireFinite } from "../model/checks.ts";
 import type { Model } from "../model/model.ts";
-import { attachmentsOf, MODEL_KINDS, type ModelKind } from "./attachments.ts";
+import { attachmentsOf, MODEL_KINDS, type ModelKind, revisionOf } from "./attachments.ts";
 import { type BuildOptions, buildFrom } from "./build.ts";
 import { type Arrays, ModelFileError } from "./container.ts";
 import type { ModelDescription } from "./describe.ts";
 import { type Bytes, parseStored, readContainer } from "./read-container.ts";
+import { restoreTraining } from "./training.ts";
 
 /** Settings of {@link deserialize}. */
 export interface DeserializeOptions extends BuildOptions {
@@ -21,6 +23,7 @@ export interface DeserializeOptions extends BuildOptions {
  * @throws {@link ModelFileError} if the file is cut, altered, of another kind or of a newer version.
  */
 export function deserialize(bytes: Bytes, options: DeserializeOptions = {}): Model {
+  requireKnown(options, "kind", "customLayers");
   const kinds = options.kind === undefined ? MODEL_KINDS : [requireChoice("kind", options.kind, MODEL_KINDS)];
   const { kind, content, arrays } = readContainer(bytes, kinds);
   const model = restoreModel(content, "", arrays, options);
@@ -32,12 +35,20 @@ export function deserialize(bytes: Bytes, options: DeserializeOptions = {}): Mod
 
 /** The reverse of `storeModel`. It takes what it uses out of `arrays`. */
 export function restoreModel(content: unknown, prefix: string, arrays: Arrays, options: BuildOptions): Model {
-  const schema = v.object({ model: v.unknown(), sections: v.record(v.string(), v.unknown()) });
+  const schema = v.object({
+    model: v.unknown(),
+    sections: v.record(v.string(), v.unknown()),
+    training: v.optional(v.unknown()),
+  });
   const stored = parseStored("The model file's content", schema, content);
   try {
     const take = (name: string, shape: Shape) => takeFloats(arrays, prefix + name, shape);
     const model = buildFrom(stored.model as ModelDescription, options, take);
-    attachmentsOf(model).sections = stored.sections;
+    const attachments = attachmentsOf(model);
+    attachments.sections = stored.sections;
+    if (stored.training !== undefined) {
+      attachments.training = { state: restoreTraining(stored.training, prefix, arrays), revision: revisionOf(model) };
+    }
     return model;
   } catch (cause) {
     throw new ModelFileError(`The model file cannot be loaded. ${(cause as Error).message}`, { cause });

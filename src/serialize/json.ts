@@ -1,5 +1,7 @@
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === "[object Object]";
+  if (typeof value !== "object" || value === null) return false;
+  // No comparison with Object.prototype, which is another object in each frame and test sandbox.
+  return Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
 }
 
 /** As `JSON.stringify`, but it refuses what would not come back the same: NaN, functions, dates, maps, typed arrays. */

@@ -14,6 +14,7 @@ import {
   ModelFileError,
   SIGNATURE,
 } from "./container.ts";
+import { originalKindOf } from "./original-signature.ts";
 
 /** A file's bytes. */
 export type Bytes = Uint8Array | ArrayBuffer;
@@ -49,6 +50,11 @@ function readHeader(file: Uint8Array) {
   const text = (length: number) => new TextDecoder().decode(file.subarray(HEADER_START, HEADER_START + length));
   if (file.length === 0) throw new ModelFileError("The model file is empty");
   if (file.length <= HEADER_START) throw new ModelFileError(`The model file is cut short at ${file.length} bytes`);
+  if (originalKindOf(file)) {
+    throw new ModelFileError(
+      'This file was written by the original MQL5 library. From "candlenet/export", call inspectOriginal for its architecture, or importOriginal for the weights of a dense network',
+    );
+  }
   if (!SIGNATURE.startsWith(text(SIGNATURE.length))) throw new ModelFileError("This is not a candlenet model file");
 
   const length = Number(new DataView(file.buffer, file.byteOffset).getBigUint64(0, true));

@@ -55,5 +55,24 @@ export const MODELS = {
       { type: "LSTM", units: 2, stateful: true },
     ],
   },
+  MaxPool1d: { input: [9, 3], layers: [{ type: "MaxPool1d", poolSize: 3, stride: 2 }] },
+  AveragePool1d: { input: [9, 3], layers: [{ type: "AveragePool1d", poolSize: 2 }] },
+  GlobalMaxPool1d: { input: [9, 3], layers: [{ type: "GlobalMaxPool1d" }] },
+  GlobalAveragePool1d: { input: [9, 3], layers: [{ type: "GlobalAveragePool1d" }] },
+  Embedding: { input: [4], layers: [{ type: "Embedding", vocabulary: 6, units: 3 }] },
+  PositionalEncoding: { input: [4, 5], layers: [{ type: "PositionalEncoding" }] },
+  Dropout: { input: [5], layers: [{ type: "Dropout", rate: 0.3 }] },
+  Residual: {
+    input: [3, 4],
+    layers: [
+      {
+        type: "Residual",
+        layers: [
+          { type: "Residual", layers: [{ type: "GRU", units: 4, returnSequences: true, stateful: true }] },
+          { type: "BatchNorm" },
+        ],
+      },
+    ],
+  },
   Flatten: { input: [2, 3], layers: [{ type: "Flatten" }] },
 };

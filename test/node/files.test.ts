@@ -1,0 +1,118 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import {
+  chmodSync,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { afterEach, beforeEach, describe, expect, it } from "vitest";
+import { CandleError } from "../../src/candles/index.ts";
+import { buildModel, deserialize, serialize } from "../../src/index.ts";
+import { loadCandles, loadModel, readBytes, saveModel, writeFileAtomically } from "../../src/node/index.ts";
+
+let folder = "";
+const at = (name) => join(folder, name);
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), "candlenet-"));
+});
+afterEach(() => rmSync(folder, { recursive: true }));
+
+const model = buildModel({ input: [2], layers: [{ type: "Dense", units: 1 }] });
+const writer = (body) => [
+  "--input-type=module",
+  "-e",
+  `import { writeFileAtomically as write } from "./dist/node.js"; ${body}`,
+  at("old"),
+];
+
+describe("models", () => {
+  it("are saved and loaded as the kind that their extension names", async () => {
+    await saveModel(at("a.FWD"), model);
+    expect(serialize(await loadModel(at("a.FWD")))).toEqual(serialize(model, { kind: "fwd" }));
+    expect(deserialize(readFileSync(at("a.FWD")), { kind: "fwd" }).getWeights()).toEqual(model.getWeights());
+    writeFileSync(at("b.nnw"), readFileSync(at("a.FWD")));
+    await expect(loadModel(at("b.nnw"))).rejects.toThrow(`${at("b.nnw")}: The file holds a forward model`);
+  });
+});
+
+describe("reading", () => {
+  it("gives candles, or an error with the file's name", async () => {
+    writeFileSync(at("a.csv"), "time,open,high,low,close\n2024-01-15,1,3,1,2\n2024-01-16,2,4,2,3\n");
+    expect([...(await loadCandles(at("a.csv"))).close]).toEqual([2, 3]);
+    writeFileSync(at("b.csv"), "no candles here");
+    await expect(loadCandles(at("b.csv"))).rejects.toThrow(CandleError);
+    await expect(loadCandles(at("b.csv"))).rejects.toThrow(`${at("b.csv")}: `);
+  });
+
+  it("says why a file cannot be read", async () => {
+    writeFileSync(at("empty"), "");
+    writeFileSync(at("long"), "12345");
+    await expect(loadModel(at("none"))).rejects.toThrow(`Cannot read ${at("none")}: there is no such file`);
+    await expect(loadCandles(at("empty"))).rejects.toThrow("it is empty");
+    await expect(loadCandles(folder)).rejects.toThrow("it is a folder");
+    await expect(readBytes(at("long"), 4)).rejects.toThrow("larger than the limit");
+  });
+});
+
+describe("an atomic write", { timeout: 30_000 }, () => {
+  const posix = it.skipIf(process.platform === "win32");
+  beforeEach(() => writeFileSync(at("old"), "old"));
+
+  it("says why it failed, and leaves no litter", async () => {
+    await expect(writeFileAtomically(at("none/new"), "new")).rejects.toThrow("no such file or folder");
+    await expect(writeFileAtomically(folder, "new")).rejects.toThrow("it is a folder");
+    expect(readdirSync(folder)).toEqual(["old"]);
+  });
+
+  posix("keeps links and permissions", async () => {
+    chmodSync(at("old"), 0o600);
+    symlinkSync(at("old"), at("link"));
+    await writeFileAtomically(at("link"), "new");
+    expect(readFileSync(at("old"), "utf8")).toBe("new");
+    expect(lstatSync(at("link")).isSymbolicLink()).toBe(true);
+    expect(statSync(at("old")).mode & 0o777).toBe(0o600);
+  });
+
+  it.skipIf(process.getuid?.() === 0)("respects a read-only file", async () => {
+    chmodSync(at("old"), 0o444);
+    await expect(writeFileAtomically(at("old"), "new")).rejects.toThrow(/permission denied|not permitted/);
+    expect(readFileSync(at("old"), "utf8")).toBe("old");
+  });
+
+  posix("leaves the old file, and no other, when space runs out half way", () => {
+    const command = [
+      "-c",
+      'ulimit -f 8; exec "$@"',
+      "sh",
+      process.execPath,
+      ...writer("await write(process.argv[1], new Uint8Array(1e6));"),
+    ];
+    expect(spawnSync("sh", command, { encoding: "utf8" }).stderr).toContain(
+      `Cannot write ${at("old")}: file too large`,
+    );
+    expect(readFileSync(at("old"), "utf8")).toBe("old");
+    expect(readdirSync(folder)).toEqual(["old"]);
+  });
+
+  it("leaves a whole file when it is killed", async () => {
+    const child = spawn(
+      process.execPath,
+      writer("for (let n = 0; ; n++) { await write(process.argv[1], Buffer.alloc(4e6, n)); console.log(n); }"),
+    );
+    await once(child.stdout, "data");
+    await setTimeout(7);
+    child.kill("SIGKILL");
+    await once(child, "exit");
+    const bytes = readFileSync(at("old"));
+    expect(bytes.equals(Buffer.alloc(4e6, bytes[0]))).toBe(true);
+  });
+});
