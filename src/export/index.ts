@@ -1,1 +1,2 @@
 export { type OnnxOptions, toOnnx } from "./onnx.ts";
+export { importOriginal, inspectOriginal, type OriginalNetwork, type OriginalOptions } from "./original.ts";
