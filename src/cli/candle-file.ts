@@ -5,10 +5,9 @@ import { type Candles, sliceCandles } from "../candles/candles.ts";
 import type { ReadOptions } from "../candles/reading/options.ts";
 import type { Reading } from "../candles/reading/read-table.ts";
 import { resample } from "../candles/resample.ts";
-import { inferTimeframe, timeframeName } from "../candles/timeframe.ts";
 import { readCandleFile } from "../node/candles.ts";
+import { barCount, count, dateSpan } from "../report/format.ts";
 import { addFlags } from "./flags.ts";
-import { count, dateSpan } from "./format.ts";
 
 /** The flags of {@link addCandleFlags}. */
 export interface CandleFlags extends ReadOptions {
@@ -66,14 +65,13 @@ export async function openCandles(path: string, flags: CandleFlags): Promise<Can
   const barsBefore = (limit: number) => all.time.findLastIndex((time) => time < limit) + 1;
   const candles = sliceCandles(all, barsBefore(flags.from ?? -Infinity), barsBefore(flags.before ?? Infinity));
   if (candles.length === 0) throw new RangeError(`${path} has no bars in those dates; it runs ${dateSpan(all)}`);
-  const bars = candles.length > 1 ? `${count(candles.length)} ${timeframeName(inferTimeframe(candles))} bars` : "1 bar";
   const warnings = Object.entries(reading.problems)
     .filter(([, tally]) => tally.count > 0)
     .map(([kind, tally]) => {
       const name = PROBLEM_NAMES[kind as keyof typeof PROBLEM_NAMES];
       return `${name}: ${count(tally.count)}. The inspect command shows where.`;
     });
-  const title = `${basename(path)}: ${bars}, ${dateSpan(candles)}`;
+  const title = `${basename(path)}: ${barCount(candles)}, ${dateSpan(candles)}`;
   return { candles, symbol: flags.symbol ?? symbolInName(path), title, warnings };
 }
 

@@ -1,28 +1,5 @@
-/** Numbers, tables and paragraphs for a terminal. */
-import type { Candles } from "../candles/candles.ts";
-import { isoTime } from "../candles/tally.ts";
-
+/** Tables and paragraphs for a terminal. */
 const WIDTH = 100;
-const UNDEFINED = "n/a";
-
-export const count = (value: number) => value.toLocaleString("en-US");
-
-export function decimal(value: number | null, digits = 2): string {
-  return value?.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits }) ?? UNDEFINED;
-}
-
-/** Amounts below 1, as when one unit of a currency is traded, keep three figures. */
-export function money(value: number | null): string {
-  return value && Math.abs(value) < 1 ? value.toLocaleString("en-US", { maximumSignificantDigits: 3 }) : decimal(value);
-}
-
-export function percent(share: number | null, digits = 1): string {
-  return share === null ? UNDEFINED : `${decimal(100 * share, digits)}%`;
-}
-
-export const date = (time: number) => isoTime(time).slice(0, 10);
-
-export const dateSpan = ({ time, length }: Candles) => `${date(time[0])} to ${date(time[length - 1])}`;
 
 /** Lines with the first column aligned left and the others right. */
 export function table(rows: readonly (readonly string[])[]): string {

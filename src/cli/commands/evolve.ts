@@ -5,6 +5,7 @@ import { type EvolveOptions, evolve } from "../../evolve/evolve.ts";
 import { DEFAULT_PASSES, type Progress } from "../../evolve/search.ts";
 import { pool } from "../../jobs/pool.ts";
 import { writeFileAtomically } from "../../node/files.ts";
+import { count, decimal } from "../../report/format.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
 import {
   addFlags,
@@ -18,7 +19,7 @@ import {
   toNumber,
   tradingOptions,
 } from "../flags.ts";
-import { count, decimal, print, section } from "../format.ts";
+import { print, section } from "../format.ts";
 import { checkOutput } from "../output-file.ts";
 import { clearProgress, progressBar } from "../progress.ts";
 import { assessmentBlocks, assessmentJson } from "../results.ts";

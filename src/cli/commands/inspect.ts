@@ -4,9 +4,10 @@ import type { ReadOptions } from "../../candles/reading/options.ts";
 import { LARGEST_FILE } from "../../candles/reading/parse.ts";
 import type { Dialect } from "../../candles/reading/read-table.ts";
 import { parseFile } from "../../node/files.ts";
+import { count } from "../../report/format.ts";
 import { addReadingFlags, PROBLEM_NAMES, readOptions } from "../candle-file.ts";
 import { type CommonFlags, createCommand } from "../flags.ts";
-import { count, print, section, table } from "../format.ts";
+import { print, section, table } from "../format.ts";
 
 const FINDINGS: Record<keyof Inspection["problems"], string> = {
   ...PROBLEM_NAMES,

@@ -1,14 +1,9 @@
 import { type Command, Option } from "commander";
-import { type Candles, sliceCandles } from "../../candles/candles.ts";
 import { pool } from "../../jobs/pool.ts";
-import type { BarRange } from "../../validate/folds.ts";
+import { foldRows, walkForwardColumn } from "../../report/figures.ts";
+import { count } from "../../report/format.ts";
 import { METHODS } from "../../validate/trainers.ts";
-import {
-  type FoldResult,
-  type WalkForward,
-  type WalkForwardOptions,
-  walkForward,
-} from "../../validate/walk-forward.ts";
+import { type WalkForward, type WalkForwardOptions, walkForward } from "../../validate/walk-forward.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
 import {
   addFlags,
@@ -19,7 +14,7 @@ import {
   numberFlag,
   tradingOptions,
 } from "../flags.ts";
-import { count, dateSpan, decimal, money, print, section, table } from "../format.ts";
+import { print, section, table } from "../format.ts";
 import { clearProgress, progressBar } from "../progress.ts";
 import { metricsTable, verdictBlock } from "../results.ts";
 import { addSearchFlags } from "./evolve.ts";
@@ -61,14 +56,14 @@ async function run(path: string, flags: CommonFlags & CandleFlags & WalkForwardO
   clearProgress();
 
   const { folds, sizes, unusedBars, outOfSample, verdict, assumptions } = result;
-  const { metrics, terms, start, end } = outOfSample;
+  const { metrics, terms } = outOfSample;
   const warnings = [...fileWarnings, ...result.warnings];
   const json = { bars: candles.length, ...sizes, unusedBars, folds: folds.map(({ model: _, ...fold }) => fold) };
   print(flags.json, { ...json, outOfSample: metrics, verdict, assumptions, terms, warnings }, () => [
     `${title}\n${describeFolds(result)}`,
-    metricsTable([{ heading: "ALL TESTS (unseen)", candles: sliceCandles(candles, start, end), metrics }]),
+    metricsTable([walkForwardColumn(candles, result)]),
     verdictBlock(verdict),
-    foldTable(candles, folds),
+    table(foldRows(candles, folds)),
     section("Assumed", assumptions),
     section("Warnings", warnings),
   ]);
@@ -81,18 +76,4 @@ function describeFolds({ folds, sizes, unusedBars }: WalkForward): string {
     `${count(trainBars)} bars${anchored ? " or more" : ""} to train, ${gap > 0 ? `a gap of ${count(gap)}, ` : ""}` +
     `${count(testBars)} to test.${unusedBars > 0 ? ` Bars left over at the end: ${count(unusedBars)}.` : ""}`
   );
-}
-
-function foldTable(candles: Candles, folds: readonly FoldResult[]): string {
-  const dates = ({ start, end }: BarRange) => dateSpan(sliceCandles(candles, start, end));
-  return table([
-    ["Test period", "Net profit", "Trades", "Profit factor", "Net profit in training"],
-    ...folds.map(({ test, inSample, outOfSample: { netProfit, trades, profitFactor } }) => [
-      dates(test),
-      money(netProfit),
-      count(trades),
-      decimal(profitFactor),
-      money(inSample.netProfit),
-    ]),
-  ]);
 }

@@ -1,0 +1,51 @@
+import { candleChart, type Mark, type Tape, USUAL_VIEW } from "./candle-chart.ts";
+import { tradesToCsv } from "./csv.ts";
+import { count } from "./format.ts";
+import { type Html, html, legend, section } from "./html.ts";
+import type { Report } from "./report.ts";
+
+/** Keeps a page small enough to open and to send. The equity and the metrics always cover every bar. */
+const MOST_BARS = 250_000;
+
+export function toTape({ candles, runs, holdOut }: Report): Tape {
+  const skipped = Math.max(runs[runs.length - 1].end - MOST_BARS, 0);
+  const kept = (column: Float64Array) => column.subarray(skipped, skipped + MOST_BARS);
+  // No chart shows more figures, and they would double the page's size.
+  const short = (value: number) => Number(value.toPrecision(9));
+  const prices = (column: Float64Array) => Array.from(kept(column), short);
+  const marks = runs.flatMap(({ start, trades }) =>
+    trades
+      .filter(({ exitBar }) => start + exitBar >= skipped)
+      .map(({ side, entryBar, entryPrice, exitBar, exitPrice, profit }): Mark => {
+        const [from, to] = [entryBar, exitBar].map((bar) => start + bar - skipped);
+        return [side === "long" ? 1 : -1, from, short(entryPrice), to, short(exitPrice), short(profit)];
+      }),
+  );
+  return {
+    time: [...kept(candles.time)],
+    open: prices(candles.open),
+    high: prices(candles.high),
+    low: prices(candles.low),
+    close: prices(candles.close),
+    marks,
+    holdOut: holdOut && { start: holdOut.start - skipped, end: holdOut.end - skipped },
+    skipped,
+    total: candles.length,
+  };
+}
+
+export function candleSection(report: Report, tape: Tape): Html {
+  const { time, marks, skipped } = tape;
+  const end = Math.min(tape.holdOut?.end ?? time.length, time.length);
+  const csv = tradesToCsv(report, skipped).replace(/[%#\p{Cc}]/gu, encodeURIComponent);
+  return section(
+    "Candles and trades",
+    skipped > 0 && `This chart and its download start at bar ${count(skipped + 1)}, to keep the page small.`,
+    legend({ buy: "▲ Buy", sell: "▼ Sell short", gain: "Held to a profit", loss: "Held to a loss" }),
+    html`<div id="controls" hidden><button id="zoom-out" aria-label="Zoom out">−</button><button id="zoom-in" aria-label="Zoom in">+</button>
+<button id="zoom-all">All</button><input id="position" type="range" aria-label="Position in time"></div>
+<div id="view">${candleChart(tape, { start: Math.max(end - USUAL_VIEW, 0), end })}</div>`,
+    marks.length > 0 &&
+      html`<p><a download="trades.csv" href="data:text/csv;charset=utf-8,${csv}">Download the trades as CSV (${count(marks.length)})</a></p>`,
+  );
+}

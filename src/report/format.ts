@@ -1,0 +1,48 @@
+/** Numbers and dates as people read them, in a terminal and in a page alike. */
+import type { Candles } from "../candles/candles.ts";
+import { isoTime } from "../candles/tally.ts";
+import { DAY, HOUR, inferTimeframe, MINUTE, SECOND, timeframeName } from "../candles/timeframe.ts";
+
+const UNDEFINED = "n/a";
+const TIME_UNITS = { days: DAY, hours: HOUR, minutes: MINUTE };
+
+/** By number of digits. Making a format takes fifty times as long as using one. */
+const formats: Intl.NumberFormat[] = [];
+
+export const count = (value: number) => value.toLocaleString("en-US");
+
+export function decimal(value: number | null, digits = 2): string {
+  formats[digits] ??= new Intl.NumberFormat("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return value === null ? UNDEFINED : formats[digits].format(value || 0);
+}
+
+/** Amounts below 1, as when one unit of a currency is traded, keep three figures. */
+export function money(value: number | null): string {
+  return value && Math.abs(value) < 1 ? value.toLocaleString("en-US", { maximumSignificantDigits: 3 }) : decimal(value);
+}
+
+export function percent(share: number | null, digits = 1): string {
+  return share === null ? UNDEFINED : `${decimal(100 * share, digits)}%`;
+}
+
+/** The decimal places that show `figures` significant figures of `value`. */
+export function placesFor(value: number, figures: number): number {
+  return Math.min(Math.max(figures - 1 - Math.floor(Math.log10(Math.abs(value) || 1)), 0), 20);
+}
+
+export function duration(milliseconds: number | null): string {
+  if (milliseconds === null) return UNDEFINED;
+  const [unit, size] = Object.entries(TIME_UNITS).find(([, size]) => milliseconds >= size) ?? ["seconds", SECOND];
+  return `${decimal(milliseconds / size, 1)} ${unit}`;
+}
+
+export const date = (time: number) => isoTime(time).slice(0, 10);
+
+export const dateTime = (time: number) => isoTime(time).slice(0, 16).replace("T", " ");
+
+export const dateSpan = ({ time, length }: Candles) => `${date(time[0])} to ${date(time[length - 1])}`;
+
+/** As in "5,000 H4 bars". */
+export function barCount(candles: Candles): string {
+  return candles.length > 1 ? `${count(candles.length)} ${timeframeName(inferTimeframe(candles))} bars` : "1 bar";
+}

@@ -1,0 +1,138 @@
+/** What a report says, gathered from each kind of result. */
+import { type BacktestResult, backtest } from "../backtest/backtest.ts";
+import { type Candles, sliceCandles } from "../candles/candles.ts";
+import type { Evolution } from "../evolve/evolve.ts";
+import { requireCandles } from "../trader/holdout.ts";
+import { loadTrader, type Trader, type TraderTest } from "../trader/trader.ts";
+import type { BarRange } from "../validate/folds.ts";
+import { judge, type Verdict } from "../validate/verdict.ts";
+import type { FoldResult, WalkForward } from "../validate/walk-forward.ts";
+import { assessmentColumns, type Column, HOLD_OUT_HEADING, NO_HOLDOUT, walkForwardColumn } from "./figures.ts";
+import { type Progress, searchProgress } from "./progress.ts";
+import { mapShapes, type ShapeMap } from "./shape-map.ts";
+
+/** What only the caller knows. All of it is shown as text. */
+export interface ReportOptions {
+  /** The heading, such as the name of the candle file. */
+  title?: string;
+  /** The instrument, for the list of trades. By default the one in training. */
+  symbol?: string;
+  /** Shown under the verdict, before the result's own. */
+  warnings?: readonly string[];
+}
+
+/** One account's way through some of the bars. Its trades count bars from `start`. */
+export interface Run extends BarRange, Pick<BacktestResult, "trades" | "equity" | "metrics"> {}
+
+/** A report as plain data, which a worker can post to a page. */
+export interface Report extends Required<ReportOptions> {
+  /** What was tested. */
+  subject: string;
+  candles: Candles;
+  /** In order of time. */
+  runs: Run[];
+  /** The bars that played no part in training, if there are any. */
+  holdOut: BarRange | null;
+  /** On the hold-out, or else the reason why there is none. */
+  verdict: Verdict | string;
+  /** The first is the headline. */
+  columns: Column[];
+  assumptions: readonly string[];
+  progress?: Progress;
+  shapes?: ShapeMap;
+  folds?: Omit<FoldResult, "model">[];
+}
+
+const UNKNOWN_TRAINING = "No verdict: the model does not record its training, so no bars are known to be unseen.";
+
+/**
+ * The report of `evolve`, given the same candles.
+ *
+ * @example
+ * const page = renderReport(trainingReport(candles, await evolve(candles), { title: "EURUSD" }));
+ */
+export function trainingReport(candles: Candles, result: Evolution, options: ReportOptions = {}): Report {
+  const { inSample, outOfSample, verdict } = result;
+  requireBars(candles, (outOfSample ?? inSample).end);
+  const trader = loadTrader(result.model);
+  return {
+    ...describe(trader, candles, result, options),
+    runs: outOfSample ? [inSample, outOfSample] : [inSample],
+    holdOut: outOfSample && { start: outOfSample.start, end: outOfSample.end },
+    verdict: verdict ?? NO_HOLDOUT.summary,
+    columns: assessmentColumns(candles, result),
+    progress: searchProgress(result.history),
+    ...explain(trader),
+  };
+}
+
+/** The report of `backtestTrader`. Only the bars that the model was not trained on are judged. */
+export function backtestReport(
+  trader: Trader,
+  candles: Candles,
+  test: TraderTest,
+  options: ReportOptions = {},
+): Report {
+  requireBars(candles, test.equity.length);
+  const holdOut = unseenBars(trader, candles);
+  const columns = [{ heading: "Backtest", candles, metrics: test.metrics }];
+  let verdict: Report["verdict"] = trader.profile.training ? NO_HOLDOUT.summary : UNKNOWN_TRAINING;
+  if (holdOut) {
+    const [unseen, actions] = [sliceCandles(candles, holdOut.start), test.actions.slice(holdOut.start)];
+    verdict = judge(unseen, actions, test.terms);
+    const { metrics } = backtest(unseen, actions, test.terms);
+    if (holdOut.start > 0) columns.unshift({ heading: HOLD_OUT_HEADING, candles: unseen, metrics });
+  }
+  const runs = [{ ...test, start: 0, end: candles.length }];
+  return { ...describe(trader, candles, test, options), runs, holdOut, verdict, columns, ...explain(trader) };
+}
+
+/** The report of `walkForward`, given the same candles. */
+export function walkForwardReport(candles: Candles, result: WalkForward, options: ReportOptions = {}): Report {
+  const { folds, outOfSample, unusedBars, verdict } = result;
+  requireBars(candles, outOfSample.end + unusedBars);
+  const about = describe(loadTrader(folds[0].model), candles, result, options);
+  return {
+    ...about,
+    subject: `${about.subject}, walk-forward`,
+    runs: [outOfSample],
+    holdOut: { start: outOfSample.start, end: outOfSample.end },
+    verdict,
+    columns: [walkForwardColumn(candles, result)],
+    folds: folds.map(({ model: _, ...fold }) => fold),
+  };
+}
+
+function describe(
+  { profile }: Trader,
+  candles: Candles,
+  result: Pick<TraderTest, "assumptions" | "warnings">,
+  { title = "candlenet report", symbol = profile.training?.symbol ?? "", warnings = [] }: ReportOptions,
+) {
+  const subject = profile.kind === "candle" ? "Candle network" : "Agent";
+  return {
+    title,
+    symbol,
+    subject,
+    candles,
+    assumptions: result.assumptions,
+    warnings: [...warnings, ...result.warnings],
+  };
+}
+
+/** What the model has learned. */
+function explain(trader: Trader): Pick<Report, "shapes"> {
+  return { shapes: mapShapes(trader) };
+}
+
+/** The bars after the training dates, or all of them if all came before. */
+function unseenBars({ profile: { training } }: Trader, { time, length }: Candles): BarRange | null {
+  if (!training) return null;
+  const start = time[length - 1] < training.from ? 0 : time.findIndex((at) => at > training.to);
+  return start < 0 ? null : { start, end: length };
+}
+
+function requireBars(candles: Candles, bars: number): void {
+  if (requireCandles(candles).length === bars) return;
+  throw new RangeError(`The result is of ${bars} bars, but the report was given ${candles.length}`);
+}

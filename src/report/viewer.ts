@@ -1,0 +1,44 @@
+/** All that is interactive in a report: moving through the candles. */
+import { candleChart, type Tape, USUAL_VIEW } from "./candle-chart.ts";
+
+const FEWEST_BARS = 15;
+const PIXELS_PER_BAR = 8;
+
+/** Brings to life the report that is already drawn under `root`. */
+export function startViewer(root: ParentNode, tape: Tape): void {
+  const find = <Kind extends HTMLElement>(selector: string) => root.querySelector(selector) as Kind;
+  const [view, slider, equity] = [find("#view"), find<HTMLInputElement>("#position"), find("#equity")];
+  const total = tape.time.length;
+  const plotOf = (parent: Element) => (parent.querySelector(".chart > svg") as Element).getBoundingClientRect();
+  let [middle, bars] = [total, 0];
+
+  function show(wantedMiddle: number, wantedBars = bars): void {
+    bars = Math.min(Math.max(Math.round(wantedBars), FEWEST_BARS), total);
+    middle = Math.min(Math.max(wantedMiddle, bars / 2), total - bars / 2);
+    const start = Math.round(middle - bars / 2);
+    const details = () => find<HTMLDetailsElement>("#view details");
+    const { open } = details();
+    view.innerHTML = candleChart(tape, { start, end: start + bars }).text;
+    details().open = open;
+    slider.max = String(total - bars);
+    slider.valueAsNumber = start;
+  }
+
+  slider.oninput = () => show(slider.valueAsNumber + bars / 2);
+  find("#zoom-in").onclick = () => show(middle, bars / 2);
+  find("#zoom-out").onclick = () => show(middle, bars * 2);
+  find("#zoom-all").onclick = () => show(middle, total);
+  equity.onclick = ({ clientX }) => {
+    const { left, width } = plotOf(equity);
+    show(((clientX - left) / width) * tape.total - tape.skipped, Math.min(bars, USUAL_VIEW));
+    view.scrollIntoView({ block: "nearest" });
+  };
+  view.onpointermove = ({ buttons, movementX, pointerId, target }) => {
+    if (buttons !== 1 || !(view.hasPointerCapture(pointerId) || (target as Element).closest(".chart"))) return;
+    view.setPointerCapture(pointerId);
+    show(middle - (movementX * bars) / plotOf(view).width);
+  };
+  find("#controls").hidden = false;
+  const first = Math.min(USUAL_VIEW, plotOf(view).width / PIXELS_PER_BAR || USUAL_VIEW);
+  show((tape.holdOut?.end ?? total) - first / 2, first);
+}
