@@ -43,5 +43,5 @@ const common = {
 
 export default defineConfig([
   { ...common, format: "esm", entry: { ...libraries, ...programs }, onSuccess: writeNotices },
-  { ...common, format: "cjs", entry: libraries, shims: true },
+  { ...common, format: "cjs", entry: libraries, shims: true, treeshake: true },
 ]);
