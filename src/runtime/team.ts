@@ -1,5 +1,6 @@
 import type { CompiledKernel } from "../backends/backend.ts";
 import { canBlock, startWorker, type WorkerEntry, type WorkerHandle } from "../workers/host.ts";
+import { coresAreTaken } from "../workers/pool.ts";
 import { threadHeap } from "./heap.ts";
 import { MODULE_SLOTS, type ModuleMessage, partsWord, spinWhile, Word, workOnParts } from "./team-protocol.ts";
 
@@ -77,10 +78,11 @@ export function runInTeam(
 ): void {
   const words = threadHeap().integers;
   const { module, index } = kernel.shared as NonNullable<CompiledKernel["shared"]>;
-  cyclesAlone += kernel.cycles;
-  if (cyclesAlone > CYCLES_BEFORE_STARTING) recruit(wanted - 1);
+  const allowed = coresAreTaken() ? 1 : wanted;
+  if (allowed > 1) cyclesAlone += kernel.cycles;
+  if (cyclesAlone > CYCLES_BEFORE_STARTING) recruit(allowed - 1);
   const serial = helpers.length > 0 ? serialOf(module, words) : 0;
-  const threads = readyThreads(serial, wanted, words);
+  const threads = readyThreads(serial, allowed, words);
   if (threads === 1) {
     kernel.run(addresses, 0, kernel.tasks, iteration, scratch);
     return;
