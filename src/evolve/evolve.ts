@@ -45,7 +45,10 @@ export async function evolve(candles: Candles, options: EvolveOptions = {}): Pro
   const threshold = requireNumber("threshold", options.threshold ?? DEFAULT_THRESHOLD, 0.5, 1);
   const model = options.network ? requireCandleNetwork(options.network).clone() : candleNetwork(options.seed);
   const task = { candles: training.candles, terms: training.record.terms, threshold, criterion, minTrades };
-  const found = await search(model, tradingEvaluator(model, task), options);
+  const found = await search(model, tradingEvaluator(model, task), {
+    ...options,
+    narrowFirst: options.narrowFirst ?? true,
+  });
 
   const profile: CandleProfile = { kind: "candle", threshold, training: training.record };
   attachSection(model, TRADER_SECTION, profile);

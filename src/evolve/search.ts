@@ -5,6 +5,7 @@ import type { Model } from "../model/model.ts";
 import { settings } from "../runtime/settings.ts";
 import type { Queue, QueueOptions } from "../workers/pool.ts";
 import { type GeneOptions, type Member, Population } from "./population.ts";
+import { planStages, type Stage } from "./stages.ts";
 
 /** Settings of the genetic search. */
 export interface SearchOptions extends GeneOptions {
@@ -12,6 +13,11 @@ export interface SearchOptions extends GeneOptions {
   passes?: number;
   /** Stops once this many passes bring no better score. Default 2,560 if `passes` is left out, and else never. */
   patience?: number;
+  /**
+   * Whether to search in three stages: with the hidden units between Dense layers sharing their weights, afresh with
+   * all weights free, and among the best of both. `patience` then ends a stage. On in `evolve`, off in `optimize`.
+   */
+  narrowFirst?: boolean;
   /** Default 0. One seed gives the same weights on any number of threads. */
   seed?: number;
   /** Called after every 256 passes, and at the end. */
@@ -51,7 +57,8 @@ export const DEFAULT_PASSES = 10_496;
 const GENERATION = 256;
 const FEWEST_GENERATIONS = 32;
 const DEFAULT_PATIENCE = 10 * GENERATION;
-const MOST_RANDOM_PASSES = 4 * GENERATION;
+/** Breeding begins once this many random genomes have been scored. */
+const MOST_RANDOM_PASSES = 2 * GENERATION;
 const MOST_TRIALS = 128;
 const BROODS_IN_FLIGHT = 8;
 /** A worker holds this many jobs, which outlast the calling thread's own job. */
@@ -61,7 +68,7 @@ const DEPTH = 3;
 export async function search(model: Model, evaluator: Evaluator, options: SearchOptions): Promise<SearchResult> {
   const { signal } = options;
   const started = performance.now();
-  const course = new Course(model.getWeights(), options);
+  const course = new Course(model, options);
   const queue = pool.open({ ...evaluator, depth: DEPTH });
   const abort = () => queue.close();
   signal?.addEventListener("abort", abort);
@@ -85,7 +92,10 @@ export async function search(model: Model, evaluator: Evaluator, options: Search
 class Course {
   readonly #initial: Float32Array;
   readonly #options: SearchOptions;
+  /** The best of all stages. */
   readonly #population: Population;
+  /** The present stage, and those to come. */
+  readonly #stages: Stage[];
   readonly #total: number;
   readonly #patience: number;
   /** A power of two. It is smaller in a short search, which would otherwise end before it had selected anything. */
@@ -95,14 +105,15 @@ class Course {
   #trialInterval = 1;
   #bred = 0;
   #scored = 0;
-  #lastGain = 0;
+  #stageStart = 0;
 
-  constructor(initial: Float32Array, options: SearchOptions) {
-    const { passes, patience, seed = 0 } = options;
-    if (initial.length === 0) throw new RangeError("The model has no weights to search for");
-    this.#initial = initial;
+  constructor(model: Model, options: SearchOptions) {
+    const { passes, patience, seed = 0, narrowFirst = false } = options;
+    if (model.weightCount === 0) throw new RangeError("The model has no weights to search for");
+    this.#initial = model.getWeights();
     this.#options = options;
     this.#population = new Population(new Random(seed), options);
+    this.#stages = planStages(model, this.#population, narrowFirst);
     this.#total = requireInteger("passes", passes ?? DEFAULT_PASSES);
     this.#patience = passes === undefined ? DEFAULT_PATIENCE : Infinity;
     if (patience !== undefined) this.#patience = requireInteger("patience", patience);
@@ -125,59 +136,61 @@ class Course {
 
   async run(queue: Queue<Float32Array, Float64Array>, largestBatch: number): Promise<void> {
     const batch = Math.ceil(Math.min(largestBatch, GENERATION / (settings().threads * (DEPTH + 1))));
-    const broods: Promise<Member[]>[] = [];
+    const broods: { home: Population; members: Promise<Member[]> }[] = [];
     for (;;) {
       this.#options.signal?.throwIfAborted();
-      while (
-        broods.length < BROODS_IN_FLIGHT &&
-        this.#bred < this.#total &&
-        this.#scored - this.#lastGain < this.#patience
-      ) {
-        const brood = scoreBrood(queue, this.#breed(), this.#initial.length, batch);
+      while (broods.length < BROODS_IN_FLIGHT && this.#goesOn()) {
+        const members = scoreBrood(queue, this.#breed(), this.#initial.length, batch);
         // Its failure is met when its turn comes.
-        brood.catch(() => {});
-        broods.push(brood);
+        members.catch(() => {});
+        broods.push({ home: this.#stages[0].population, members });
       }
-      if (broods.length === 0) break;
-      this.#admit(await (broods.shift() as Promise<Member[]>));
+      const oldest = broods.shift();
+      if (!oldest) break;
+      this.#admit(await oldest.members, oldest.home);
       if (this.#scored % GENERATION === 0) this.#report();
     }
     if (this.#history.at(-1)?.passes !== this.#scored) this.#report();
   }
 
+  /** Moves to the next stage when this one is over, and says whether there is one. */
+  #goesOn(): boolean {
+    const stages = this.#stages;
+    const isStalled = () => Math.min(stages[0].population.sinceGain, this.#bred - this.#stageStart) >= this.#patience;
+    while (stages.length > 0 && (this.#bred >= stages[0].until * this.#total || isStalled())) {
+      stages.shift();
+      this.#stageStart = this.#bred;
+    }
+    return stages.length > 0;
+  }
+
   /** The model's own weights come first, then random genomes, then children. */
   #breed(): Float32Array {
-    const population = this.#population;
-    const { length } = this.#initial;
+    const [{ population, leaders }] = this.#stages;
+    const { length } = leaders;
     const genes = new Float32Array(Math.min(this.#broodSize, this.#total - this.#bred) * length);
-    const isEarly = this.#scored === 0 || this.#bred < Math.min(MOST_RANDOM_PASSES, this.#total / 10);
+    const isEarly = population.offered < Math.min(MOST_RANDOM_PASSES, this.#total / 20);
     for (let start = 0; start < genes.length; start += length, this.#bred++) {
       const genome = genes.subarray(start, start + length);
       if (this.#bred === 0) genome.set(this.#initial.map((weight) => population.snap(weight)));
-      else if (isEarly) population.draw(genome);
-      else population.breed(genome);
+      else if (isEarly) population.draw(genome, leaders);
+      else population.breed(genome, leaders);
     }
     return genes;
   }
 
-  #admit(brood: Member[]): void {
-    const before = this.#best;
-    this.#population.admit(brood);
+  #admit(brood: Member[], home: Population): void {
+    for (const population of new Set([home, this.#population])) population.admit(brood);
     for (const { weights, score } of brood) {
       if (this.#scored++ % this.#trialInterval === 0) this.#trials.push({ weights: weights.slice(), score });
       if (this.#trials.length <= MOST_TRIALS) continue;
       this.#trials = this.#trials.filter((_, index) => index % 2 === 0);
       this.#trialInterval *= 2;
     }
-    if (this.#best > before) this.#lastGain = this.#scored;
-  }
-
-  get #best(): number {
-    return this.#population.best?.score ?? -Infinity;
   }
 
   #report(): void {
-    const progress = { passes: this.#scored, total: this.#total, best: this.#best };
+    const progress = { passes: this.#scored, total: this.#total, best: this.#population.best?.score ?? -Infinity };
     this.#history.push(progress);
     this.#options.onProgress?.(progress);
   }
