@@ -1,0 +1,105 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { randomWalk } from "../../src/validate/index.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "candlenet-"));
+const read = (name) => readFileSync(join(folder, name));
+const write = (name, data) => writeFileSync(join(folder, name), data);
+
+function start(script, line, onStart = () => {}) {
+  return new Promise((done) => {
+    const options = { cwd: folder, env: { ...process.env, INIT_CWD: folder } };
+    const finish = (error, stdout, stderr) => done({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr });
+    onStart(execFile(process.execPath, [resolve(script), ...line.split(" ")], options, finish));
+  });
+}
+const run = (line, onStart) => start("dist/cli.js", line, onStart);
+const json = async (line) => JSON.parse((await run(`${line} --json`)).stdout);
+
+const { time, open, high, low, close } = randomWalk({ bars: 3000 }).candles;
+const rows = Array.from(time, (at, bar) => [
+  new Date(at).toJSON(),
+  ...[open, high, low, close].map((all) => all[bar].toFixed(3)),
+]);
+const csv = (lines) => `time,open,high,low,close\n${lines.join("\n")}\n`;
+let evolved = {};
+
+beforeAll(async () => {
+  write("ABC_H1.csv", csv(rows));
+  write("short.csv", csv(rows.slice(0, 20)));
+  write("broken.csv", csv(rows.with(99, rows[99].with(2, "1o1"))));
+  write("empty.csv", "");
+  evolved = await json("evolve ABC_H1.csv --passes 8000 --seed 3 --units 10 --threads 3");
+  write("cut.nnw", read("ABC_H1.nnw").subarray(0, 500));
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+describe("the command line", () => {
+  it("evolves the same model on any number of threads, and shows the hold-out first", async () => {
+    expect(evolved).toMatchObject({ bars: 3000, passes: 8000, inSample: { bars: 2100 }, verdict: { evidence: false } });
+    const { stdout, stderr } = await run(
+      "evolve ABC_H1.csv --passes 8000 --seed 3 --units 10 --threads 1 --out one.nnw",
+    );
+    expect(read("one.nnw")).toEqual(read("ABC_H1.nnw"));
+    expect(stdout).toMatch(/HOLD-OUT.*In sample.*Verdict.*Buying and holding.*Each trade is 10 units/s);
+    expect(stderr).toContain("8,000 of 8,000 passes");
+  });
+
+  it("backtests the hold-out to the same figures, and warns of training bars", async () => {
+    const held = await json(`backtest ABC_H1.nnw ABC_H1.csv --from ${rows[2100][0].slice(0, 16)}`);
+    expect(held).toMatchObject({ metrics: evolved.outOfSample, warnings: [] });
+    expect((await run("backtest ABC_H1.nnw ABC_H1.csv")).stdout).toContain("inside the model's training dates");
+  });
+
+  it("predicts one action a bar", async () => {
+    const { actions } = await json("predict ABC_H1.nnw ABC_H1.csv --resample H4");
+    const [header, ...lines] = (await run("predict ABC_H1.nnw ABC_H1.csv --resample H4")).stdout.trim().split("\n");
+    expect(actions).toHaveLength(750);
+    expect(header).toBe("time,action,buy,sell,close");
+    expect(lines.map((line) => line.split(",")[1])).toEqual(actions);
+  });
+
+  it("inspects a file", async () => {
+    expect(await json("inspect short.csv --columns open=5,close=open")).toMatchObject({
+      bars: 20,
+      first: { open: +rows[0][4] },
+    });
+  });
+
+  it("starts on the S&P 500 when no file is named", async () => {
+    expect((await start("examples/start.js", "--passes 50")).stdout).toMatch(/^sp500-2000.csv: 5,105 D1 bars/);
+  });
+
+  it.concurrent.each([
+    ["evolve absent.csv", /absent.csv: there is no such file/],
+    ["evolve empty.csv", /empty.csv: it is empty/],
+    ["evolve broken.csv", /broken.csv: .*101.*"1o1"/],
+    ["evolve short.csv", /Too few bars: there are 20/],
+    ["evolve ABC_H1.csv --passes many", /--passes.*must be a number/],
+    ["evolve ABC_H1.csv --min-trades -1", /--min-trades must be a whole number/],
+    ["evolve ABC_H1.csv --lots 100", /cannot carry/],
+    ["evolve ABC_H1.csv --out absent/model.nnw", /there is no folder absent/],
+    ["evolve ABC_H1.csv --out ./ABC_H1.csv", /it is an input/],
+    ["backtest cut.nnw ABC_H1.csv", /cut.nnw: /],
+  ])("refuses `%s` in one line", async (line, message) => {
+    const { code, stdout, stderr } = await run(line);
+    expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
+    expect(stderr).toMatch(/^error: .*\n$/);
+    expect(stderr).toMatch(message);
+  });
+
+  it("leaves an existing model whole when it is interrupted", async () => {
+    const before = read("ABC_H1.nnw");
+    const interrupt = (child) => child.stderr.once("data", () => child.kill("SIGINT"));
+    expect((await run("evolve ABC_H1.csv --passes 40000", interrupt)).code).toBe("SIGINT");
+    expect(read("ABC_H1.nnw")).toEqual(before);
+  });
+
+  it("is quiet when its reader leaves", async () => {
+    const { code, stderr } = await run("predict ABC_H1.nnw ABC_H1.csv --json", (child) => child.stdout.destroy());
+    expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  });
+});
