@@ -5,7 +5,9 @@ import { backtestCommand } from "./commands/backtest.ts";
 import { evolveCommand } from "./commands/evolve.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { predictCommand } from "./commands/predict.ts";
+import { sweepCommand } from "./commands/sweep.ts";
 import { walkforwardCommand } from "./commands/walkforward.ts";
+import { workerCommand } from "./commands/worker.ts";
 import { harmless } from "./format.ts";
 import { clearProgress } from "./progress.ts";
 
@@ -16,6 +18,8 @@ const COMMANDS = [
   backtestCommand,
   predictCommand,
   walkforwardCommand,
+  sweepCommand,
+  workerCommand,
 ];
 
 const { description, version } = createRequire(import.meta.url)("../package.json");

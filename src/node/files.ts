@@ -6,7 +6,8 @@ import { getSystemErrorMap } from "node:util";
 const MISSING = "there is no such file or folder";
 const REASONS: Record<string, string> = { ENOENT: MISSING, EISDIR: "it is a folder", ENOSPC: "the disk is full" };
 
-function explain(verb: string, path: string, cause: unknown): Error {
+/** An error that names the file, and says in plain words why it could not be read or written. */
+export function explain(verb: string, path: string, cause: unknown): Error {
   const { code = "", errno = 0, message } = cause as NodeJS.ErrnoException;
   return new Error(`Cannot ${verb} ${path}: ${REASONS[code] ?? getSystemErrorMap().get(errno)?.[1] ?? message}`, {
     cause,

@@ -1,0 +1,148 @@
+import { basename, resolve } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { Command, Option } from "commander";
+import type { Candles } from "../../candles/candles.ts";
+import { parseFile, writeFileAtomically } from "../../node/files.ts";
+import { count, percent } from "../../report/format.ts";
+import { expandGrids, type Grid } from "../../sweep/grid.ts";
+import { COMMANDS, takesList } from "../../sweep/settings.ts";
+import { sweep } from "../../sweep/sweep.ts";
+import { LEADERBOARD_NOTE, leaderboardRows, sweepToCsv, sweepToHtml, troubles } from "../../sweep/tables.ts";
+import { METHODS } from "../../validate/trainers.ts";
+import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
+import { addFlags, addThreadsFlag, addTradingFlags, type CommonFlags, createCommand, numberFlag } from "../flags.ts";
+import { paragraph, print, section, table } from "../format.ts";
+import { checkOutput } from "../output-file.ts";
+import { clearProgress, progressBar } from "../progress.ts";
+import { addSearchFlags } from "./evolve.ts";
+import { addFoldFlags } from "./walkforward.ts";
+import { printNotice, queueFlag } from "./worker.ts";
+
+interface Flags extends CommonFlags, CandleFlags {
+  seeds?: number;
+  seed?: number;
+  grid?: string;
+  queue?: string;
+  results: string;
+  csv?: string;
+  report?: string;
+}
+
+const SHOWN_STANDINGS = 50;
+
+export function sweepCommand(): Command {
+  const description = "run many files × seeds × settings, and rank them; a setting may list values, as in 1000,5000";
+  return createCommand("sweep", description, addThreadsFlag, addSweepFlags, addSettingFlags, addCandleFlags)
+    .argument("<files...>", "candle files")
+    .action(run);
+}
+
+function addSweepFlags(command: Command): void {
+  addFlags(command, "Sweep:", [
+    numberFlag("--seeds <n>", "how many seeds to run (default: 1)"),
+    numberFlag("--seed <n>", "the first of them (default: 0)"),
+    new Option("--grid <file>", 'settings as JSON, such as { "passes": [1000, 5000], "lots": 0.1 }'),
+    queueFlag(),
+    new Option("--results <file>", "keeps each result, so that a rerun resumes").default("candlenet-sweep.jsonl"),
+    new Option("--csv <file>", "write a row for each job"),
+    new Option("--report <file>", "write the leaderboard as an HTML page"),
+  ]);
+}
+
+/** The flags of the commands that a sweep runs. */
+function settingFlags(): readonly Option[] {
+  const holder = new Command();
+  addFlags(holder, "What to run:", [
+    new Option("--command <name>", "(default: evolve)").choices(COMMANDS),
+    new Option("--method <name>", "the trainer of walkforward (default: evolve)").choices(METHODS),
+    numberFlag("--holdout <share>", "the last share of bars, never trained on (default: 0.3)"),
+  ]);
+  for (const addGroup of [addSearchFlags, addFoldFlags, addTradingFlags]) addGroup(holder);
+  return holder.options;
+}
+
+/** Each flag takes several values, with commas between them or by being repeated. */
+function addSettingFlags(command: Command): void {
+  for (const flag of settingFlags()) {
+    const { parseArg } = flag;
+    const split = (text: string) => (takesList(flag.attributeName()) ? [text] : text.split(","));
+    if (parseArg) {
+      flag.argParser((text, earlier: unknown[] = []) => [
+        ...earlier,
+        ...split(text).map((one) => parseArg(one, undefined)),
+      ]);
+    }
+    command.addOption(flag);
+  }
+}
+
+/** The grids of the `--grid` file, each overruled by the flags. */
+async function readSettings(flags: Flags): Promise<Grid[]> {
+  const names = settingFlags().map((flag) => flag.attributeName());
+  const stated = Object.fromEntries(Object.entries(flags).filter(([name]) => names.includes(name)));
+  if (flags.grid === undefined) return expandGrids(stated);
+  return parseFile(flags.grid, (bytes) => expandGrids(JSON.parse(legacyHookDecode(bytes)), stated));
+}
+
+/** Markets are named after their files. A file that cannot be read stops no other. */
+async function readMarkets(paths: readonly string[], flags: Flags) {
+  const unique = [...new Map(paths.map((path) => [resolve(path), path])).values()];
+  const namesDiffer = new Set(unique.map((path) => basename(path))).size === unique.length;
+  const markets: Record<string, Candles> = Object.create(null);
+  const warnings: string[] = [];
+  const unreadable: string[] = [];
+  for (const path of unique) {
+    const name = namesDiffer ? basename(path) : path;
+    try {
+      const file = await openCandles(path, flags);
+      markets[name] = file.candles;
+      warnings.push(...file.warnings.map((warning) => `${name}: ${warning}`));
+    } catch (error) {
+      unreadable.push((error as Error).message);
+    }
+  }
+  if (unreadable.length === unique.length) throw new Error([...new Set(unreadable)].join("\n"));
+  for (const message of unreadable) printNotice(`warning: ${message}`);
+  return { markets, warnings, unreadable };
+}
+
+async function checkPaths(paths: readonly string[], { grid, results, csv, report }: Flags): Promise<void> {
+  // Such a URL may hold a password, which a message about a missing file would repeat.
+  if (paths.some((path) => /^rediss?:/i.test(path))) throw new Error("A queue's URL must follow --queue");
+  const outputs = [results, csv, report].filter((path) => path !== undefined);
+  if (new Set(outputs.map((path) => resolve(path))).size < outputs.length) {
+    throw new Error("--results, --csv and --report must name different files");
+  }
+  for (const output of outputs) await checkOutput(output, grid === undefined ? paths : [...paths, grid]);
+}
+
+async function run(paths: string[], flags: Flags): Promise<void> {
+  await checkPaths(paths, flags);
+  const settings = await readSettings(flags);
+  const { markets, warnings: fileWarnings, unreadable } = await readMarkets(paths, flags);
+  const show = progressBar();
+  const result = await sweep(markets, {
+    ...flags,
+    settings,
+    onProgress: ({ done, total }) => show(done / total, `${count(done)} of ${count(total)} jobs`),
+    onNotice: printNotice,
+  });
+  clearProgress();
+  if (flags.csv !== undefined) await writeFileAtomically(flags.csv, sweepToCsv(result));
+  if (flags.report !== undefined) await writeFileAtomically(flags.report, sweepToHtml(result));
+
+  const { jobs, resumed, leaderboard, verdict, failures } = result;
+  const { errors, warnings } = troubles(result);
+  const unshown = leaderboard.length - SHOWN_STANDINGS;
+  print(flags.json, { ...result, unreadable, warnings: fileWarnings }, () => [
+    `Jobs: ${count(jobs)}${resumed > 0 ? `, of which ${count(resumed)} were already in ${flags.results}` : ""}.`,
+    section("Verdict", [verdict.summary]),
+    leaderboard.length > 0 ? table(leaderboardRows(result, percent).slice(0, 1 + SHOWN_STANDINGS)) : "",
+    paragraph(`${LEADERBOARD_NOTE}${unshown > 0 ? ` --report shows the other ${count(unshown)} rows.` : ""}`),
+    section("Warnings", [...fileWarnings, ...warnings]),
+  ]);
+  const problems = [...unreadable, ...errors];
+  if (problems.length === 0) return;
+  const heading = `Failed jobs: ${count(failures.length)} of ${count(jobs)}. Files not read: ${count(unreadable.length)}.`;
+  throw new Error([heading, ...problems].join("\n  "));
+}

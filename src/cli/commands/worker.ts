@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { Command, Option } from "commander";
+import { serveQueue } from "../../sweep/worker.ts";
+import { addThreadsFlag, numberFlag } from "../flags.ts";
+import { harmless } from "../format.ts";
+import { clearProgress } from "../progress.ts";
+
+export function workerCommand(): Command {
+  const command = new Command("worker")
+    .description("run the jobs of sweeps that use a queue, until it is stopped")
+    .addOption(queueFlag().makeOptionMandatory())
+    .addOption(numberFlag("--lock-seconds <n>", "a silent worker's job goes to another after this (default: 10)"));
+  addThreadsFlag(command);
+  return command.action(run);
+}
+
+export function queueFlag(): Option {
+  return new Option("--queue <url>", "Redis or Valkey, as in redis://host:6379; see CANDLENET_QUEUE_PASSWORD");
+}
+
+export function printNotice(message: string): void {
+  clearProgress();
+  console.error(harmless(message));
+}
+
+async function run({ queue, lockSeconds }: { queue: string; lockSeconds?: number }): Promise<void> {
+  const worker = await serveQueue(queue, { lockSeconds, onNotice: printNotice });
+  printNotice(`Serving ${worker.address}`);
+  const listening = new AbortController();
+  await Promise.race(["SIGINT", "SIGTERM"].map((name) => once(process, name, listening)));
+  // With no listener left, a second signal ends the process.
+  listening.abort();
+  printNotice("Finishing the jobs in hand. Interrupt again to leave them to another worker.");
+  await worker.close();
+}
