@@ -154,15 +154,7 @@ export class Trainer {
     this.position = { ...structuredClone(position), random };
   }
 
-  /** @internal The last input of the update that follows `steps` others, for a device that is handed many at once. */
-  controlsAt(steps: number): Float32Array {
-    const coefficients = this.optimization.optimizer.coefficients(steps);
-    const controls = new Float32Array(KEY_SIZE + coefficients.length);
-    this.writeControls(controls, coefficients, steps);
-    return controls;
-  }
-
-  /** @internal Writes the random key and the optimiser's coefficients for the next update. */
+  /** @internal Writes the random key and the optimiser's coefficients for the update that follows `steps` others. */
   writeControls(controls: Float32Array, coefficients: readonly number[], steps = this.steps): void {
     controls[0] = (this.#key + Math.floor(steps / KEY_RANGE)) % KEY_RANGE;
     controls[1] = steps % KEY_RANGE;

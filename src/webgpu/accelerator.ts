@@ -1,12 +1,12 @@
 import type { Accelerator, EpochPlace } from "../model/accelerator.ts";
 import type { BatchRunner } from "../model/batch-runner.ts";
 import { CarriedState } from "../model/carried-state.ts";
-import { columnsOf, type Dataset, takeBatch } from "../model/dataset.ts";
+import { columnsOf, type Dataset, writeBatch } from "../model/dataset.ts";
 import type { Work } from "../model/evaluator.ts";
 import type { Scores } from "../model/objective.ts";
 import type { RowFunction } from "../model/row-function.ts";
 import type { Trainer } from "../model/trainer.ts";
-import type { Device } from "../runtime/device.ts";
+import type { Device, FillInputs } from "../runtime/device.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import { Predictor } from "./predictor.ts";
 import { Rounds } from "./rounds.ts";
@@ -62,9 +62,10 @@ export class DeviceAccelerator implements Accelerator {
     const { safeguard, optimization, runner, steps } = trainer;
     if (safeguard.isDue(steps)) await this.device.synchronize();
     const candidate = trainer.fallbackIfDue(data, start, rows, order);
-    const controlsOf = (run: number) => [trainer.controlsAt(steps + run)];
+    const fillControls: FillInputs = (inputs, run) =>
+      trainer.writeControls(inputs[inputs.length - 1], optimization.optimizer.coefficients(steps + run), steps + run);
     const most = candidate ? 1 : safeguard.dueAt - steps;
-    const { passed, stopped } = await this.#runRound(runner, stretch, trainer.carried, place, most, controlsOf);
+    const { passed, stopped } = await this.#runRound(runner, stretch, trainer.carried, place, most, fillControls);
     optimization.steps += passed;
     if (stopped) {
       await this.device.synchronize();
@@ -80,18 +81,19 @@ export class DeviceAccelerator implements Accelerator {
     carried: CarriedState,
     place: EpochPlace,
     most = Infinity,
-    controlsOf: (run: number) => Float32Array[] = () => [],
+    fillControls?: FillInputs,
   ): Promise<{ passed: number; stopped: boolean }> {
     const graph = runner.graphFor(data, rows);
     const state = carried.read(rows);
-    const [columns, scores] = [columnsOf(data).length, runner.scores.length];
-    const inputsOf = (run: number) => [
-      ...[...takeBatch(data, start + run * rows, rows, order), ...state].map((part) => part.data),
-      ...controlsOf(run),
-    ];
-    const feedback = state.map((_, slot) => [scores + slot, columns + slot] as const);
+    const [columns, scores] = [columnsOf(data), runner.scores.length];
+    const fill: FillInputs = (inputs, run) => {
+      for (const [at, column] of columns.entries()) writeBatch(column, inputs[at], start + run * rows, order);
+      if (run === 0) for (const [slot, part] of state.entries()) inputs[columns.length + slot].set(part.data);
+      fillControls?.(inputs, run);
+    };
+    const feedback = state.map((_, slot) => [scores + slot, columns.length + slot] as const);
     const wanted = Math.min(most, Math.floor((data.length - start) / rows));
-    const { results, stopped } = await this.#rounds.run(graph, wanted, inputsOf, { feedback });
+    const { results, stopped } = await this.#rounds.run(graph, wanted, fill, { feedback });
     for (const outputs of results) {
       runner.scores.set(outputs.slice(0, scores).map(([score]) => score));
       runner.addTo(place.totals, rows);

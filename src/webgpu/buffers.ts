@@ -26,6 +26,7 @@ export class GrowingBuffer {
   readonly #device: GPUDevice;
   readonly #usage: number;
   readonly #contents: string;
+  #staging = new Float32Array();
 
   constructor(device: GPUDevice, kind: keyof typeof USAGES, contents: string) {
     const { maxBufferSize, maxStorageBufferBindingSize } = device.limits;
@@ -60,6 +61,15 @@ export class GrowingBuffer {
     // The processor's heap is shared memory, which not every implementation reads.
     const own = values.buffer instanceof ArrayBuffer ? values : values.slice();
     this.#device.queue.writeBuffer(this.buffer, start * BYTES_PER_FLOAT, own as Float32Array<ArrayBuffer>);
+  }
+
+  /** Has `use` fill an array for each of some neighbouring spans, and sends them as one. */
+  fill(spans: readonly Span[], use: (arrays: Float32Array[]) => void): void {
+    const first = spans[0]?.start ?? 0;
+    const floats = spans.reduce((sum, { size }) => sum + size, 0);
+    if (this.#staging.length < floats) this.#staging = new Float32Array(floats);
+    use(spans.map(({ start, size }) => this.#staging.subarray(start - first, start - first + size)));
+    if (floats > 0) this.write(first, this.#staging.subarray(0, floats));
   }
 
   /** Waits for all work so far, and lends the first `floats` to `use`. */

@@ -1,7 +1,7 @@
 import { BYTES_PER_FLOAT } from "../backends/backend.ts";
 import type { Cell, Graph } from "../graph/node.ts";
 import { range } from "../graph/shape.ts";
-import type { Device, Feedback, InputsOf, RunOptions } from "../runtime/device.ts";
+import type { Device, Feedback, FillInputs, RunOptions } from "../runtime/device.ts";
 import { GrowingBuffer, pack, type Span } from "./buffers.ts";
 import { Commands } from "./commands.ts";
 import { DeviceLostError } from "./errors.ts";
@@ -52,11 +52,11 @@ export class Gpu implements Device {
     return this.#loss !== undefined;
   }
 
-  run(graph: Graph, count: number, inputsOf: InputsOf, options: RunOptions = {}): Promise<Float32Array[][]> {
+  run(graph: Graph, count: number, fill: FillInputs, options: RunOptions = {}): Promise<Float32Array[][]> {
     return this.#inTurn(async () => {
       const linked = await this.#load(graph, options.fixedOrder ?? false);
       for (const { target } of graph.assignments) this.#variables.markAssigned(target.cell);
-      const { size, resultsOf } = await this.#submit(linked, count, inputsOf, options.feedback ?? []);
+      const { size, resultsOf } = await this.#submit(linked, count, fill, options.feedback ?? []);
       const results = await this.#download.read(size, (values) => values.slice());
       const [, passed] = new Uint32Array(results.buffer);
       return range(graph.guard ? passed : count).map((run) =>
@@ -98,7 +98,7 @@ export class Gpu implements Device {
   }
 
   /** Queues the runs, and returns where each one's outputs will lie in the download buffer, after the status. */
-  async #submit(linked: Linked, count: number, inputsOf: InputsOf, feedback: Feedback) {
+  async #submit(linked: Linked, count: number, fill: FillInputs, feedback: Feedback) {
     const { inputs, outputs } = linked;
     const isFed = (side: 0 | 1, index: number) => feedback.some((pair) => pair[side] === index);
     // A value that is fed back has one place for all runs.
@@ -117,10 +117,10 @@ export class Gpu implements Device {
     const commands = new Commands(this.#device);
     this.#status.write(0, new Uint32Array(STATUS.size));
     for (let run = 0; run < count; run++) {
-      for (const [at, values] of inputsOf(run).entries()) {
-        const source = sent.packed[isFed(1, at) ? at : run * inputs.length + at];
-        if (run === 0 || !isFed(1, at)) this.#upload.write(source.start, values);
-        commands.copy(this.#upload, source, this.#workspace, inputs[at].start);
+      const spans = sent.packed.slice(run * inputs.length, (run + 1) * inputs.length);
+      this.#upload.fill(spans, (arrays) => fill(arrays, run));
+      for (const [at, { start }] of inputs.entries()) {
+        commands.copy(this.#upload, isFed(1, at) ? sent.packed[at] : spans[at], this.#workspace, start);
       }
       commands.dispatch(linked, bindGroup);
       for (const [at, { start, size }] of resultsOf(run).entries()) {

@@ -5,6 +5,7 @@ import { nodesUnder } from "../graph/traverse.ts";
 import type { CarriedState } from "../model/carried-state.ts";
 import { requireFinite } from "../model/checks.ts";
 import type { RowFunction } from "../model/row-function.ts";
+import type { FillInputs } from "../runtime/device.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import type { Rounds } from "./rounds.ts";
 import { Turns } from "./turns.ts";
@@ -48,14 +49,11 @@ export class Predictor {
       .map((shape) => new Tensor(new Float32Array(sizeOf(shape)), shape));
     const chunkOf = ({ data }: Tensor, index: number) =>
       data.subarray((index * chunk * data.length) / rows, ((index + 1) * chunk * data.length) / rows);
-    const padded = (input: Tensor, index: number) => {
-      const values = new Float32Array((chunk * input.size) / rows);
-      values.set(chunkOf(input, index));
-      return values;
-    };
     for (let done = 0; done * chunk < rows; ) {
-      const inputsOf = (run: number) => inputs.map((input) => padded(input, done + run));
-      const { results, stopped } = await this.#rounds.run(graph, Math.ceil(rows / chunk) - done, inputsOf, {
+      const fill: FillInputs = (targets, run) => {
+        for (const [index, input] of inputs.entries()) targets[index].fill(0).set(chunkOf(input, done + run));
+      };
+      const { results, stopped } = await this.#rounds.run(graph, Math.ceil(rows / chunk) - done, fill, {
         fixedOrder: true,
       });
       if (stopped) throw new RangeError("A value that must be finite is not");

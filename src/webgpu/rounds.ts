@@ -1,6 +1,6 @@
 import type { Graph } from "../graph/node.ts";
 import { sizeOf } from "../graph/shape.ts";
-import type { Device, InputsOf, RunOptions } from "../runtime/device.ts";
+import type { Device, FillInputs, RunOptions } from "../runtime/device.ts";
 
 /** Long enough to dwarf the wait at its end, and short enough for progress, abort and a page's other work. */
 const ROUND_MILLISECONDS = 50;
@@ -17,13 +17,13 @@ export class Rounds {
   }
 
   /** Runs a graph at least once, and at most `wanted` times. */
-  async run(graph: Graph, wanted: number, inputsOf: InputsOf, options: RunOptions) {
+  async run(graph: Graph, wanted: number, fill: FillInputs, options: RunOptions) {
     const moved = [...graph.inputs, ...graph.outputs.map(({ shape }) => shape)].map(sizeOf);
     const fed = (options.feedback ?? []).map(([, input]) => -2 * moved[input]);
     const fitting = Math.ceil(ROUND_SIZE / [...moved, ...fed].reduce((a, b) => a + b));
     const count = Math.min(wanted, fitting, this.#lengths.get(graph) ?? 1);
     const started = performance.now();
-    const results = await this.#device.run(graph, count, inputsOf, options);
+    const results = await this.#device.run(graph, count, fill, options);
     // A browser's clock may be too coarse to see a round at all.
     const milliseconds = Math.max(1, performance.now() - started);
     this.#lengths.set(graph, Math.ceil((count * ROUND_MILLISECONDS) / milliseconds));

@@ -10,18 +10,19 @@ import { randomFunction } from "../support/random-graphs.ts";
 import { erf, evaluateInFloat64 } from "../support/reference.ts";
 
 const dataOf = (tensors) => tensors.map(({ data }) => data);
+const fillWith = (tensors) => (targets) => tensors.map(({ data }, index) => targets[index].set(data));
 const traceOn = (inputs, build) =>
   trace(
     inputs.map(({ shape }) => shape),
     build,
   );
 const run = async (gpu, inputs, build, options?) =>
-  (await gpu.run(traceOn(inputs, build), 1, () => dataOf(inputs), options))[0];
+  (await gpu.run(traceOn(inputs, build), 1, fillWith(inputs), options))[0];
 const onProcessor = (graph, data) => new Executable(graph).run(data);
 
 async function expectMatches(gpu, inputs, build, reference = evaluateInFloat64) {
   const graph = traceOn(inputs, build);
-  const [actual] = await gpu.run(graph, 1, () => dataOf(inputs));
+  const [actual] = await gpu.run(graph, 1, fillWith(inputs));
   for (const [index, expected] of reference(graph, dataOf(inputs)).entries()) expectClose(actual[index], expected);
 }
 
@@ -156,12 +157,12 @@ export const kernelChecks = {
       total.assign(total.add(x.tanh().greater(0)));
       return [total];
     });
-    const inputsOf = (at) => [Float32Array.of(at === 150 ? Infinity : 1)];
-    expect((await gpu.run(graph, 400, inputsOf)).map(([[value]]) => value)).toEqual([...Array(150).keys()]);
+    const fill = ([input], at) => input.fill(at === 150 ? Infinity : 1);
+    expect((await gpu.run(graph, 400, fill)).map(([[value]]) => value)).toEqual([...Array(150).keys()]);
     expect([...total.data]).toEqual([0]);
     await gpu.synchronize();
     expect([...total.data]).toEqual([150]);
     total.assign(tensor([-5]));
-    expect((await gpu.run(graph, 2, inputsOf)).map(([[value]]) => value)).toEqual([-5, -4]);
+    expect((await gpu.run(graph, 2, fill)).map(([[value]]) => value)).toEqual([-5, -4]);
   },
 };

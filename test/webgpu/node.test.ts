@@ -53,7 +53,7 @@ describe.skipIf(!hasAdapter)("WebGPU in Node", () => {
     const [[doubled]] = await gpu.run(
       trace([[5800]], (x) => [x.mul(2)]),
       1,
-      () => [values],
+      ([input]) => input.set(values),
     );
     expect([...doubled]).toEqual([...values].map((value) => 2 * value));
   });
