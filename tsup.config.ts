@@ -22,6 +22,7 @@ const programs = present([
   ["cli", "src/cli/main.ts"],
   ["kernel-worker", "src/runtime/kernel-worker.ts"],
   ["job-worker", "src/jobs/job-worker.ts"],
+  ["sweep-worker", "src/sweep/sweep-worker.ts"],
 ]);
 
 // Loading these as packages would double the time to a first prediction, so the parts in use are built in.

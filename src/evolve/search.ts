@@ -44,6 +44,8 @@ export interface SearchResult extends Member {
   history: Progress[];
   /** Up to 128 genomes at even intervals through the search, to judge how much it could overfit. */
   trials: Member[];
+  /** Up to 128 genomes from the start of the search, before any selection. */
+  randomTrials: Member[];
 }
 
 /** Scores genomes, which lie one after another in a job's input. */
@@ -101,6 +103,7 @@ class Course {
   /** A power of two. It is smaller in a short search, which would otherwise end before it had selected anything. */
   readonly #broodSize: number;
   readonly #history: Progress[] = [];
+  readonly #randomTrials: Member[] = [];
   #trials: Member[] = [];
   #trialInterval = 1;
   #bred = 0;
@@ -131,6 +134,7 @@ class Course {
       stopReason: this.#scored < this.#total ? cutShort : "finished",
       history: this.#history,
       trials: this.#trials,
+      randomTrials: this.#randomTrials,
     };
   }
 
@@ -169,7 +173,7 @@ class Course {
     const [{ population, leaders }] = this.#stages;
     const { length } = leaders;
     const genes = new Float32Array(Math.min(this.#broodSize, this.#total - this.#bred) * length);
-    const isEarly = population.offered < Math.min(MOST_RANDOM_PASSES, this.#total / 20);
+    const isEarly = population.offered < this.#randomPasses;
     for (let start = 0; start < genes.length; start += length, this.#bred++) {
       const genome = genes.subarray(start, start + length);
       if (this.#bred === 0) genome.set(this.#initial.map((weight) => population.snap(weight)));
@@ -182,11 +186,16 @@ class Course {
   #admit(brood: Member[], home: Population): void {
     for (const population of new Set([home, this.#population])) population.admit(brood);
     for (const { weights, score } of brood) {
+      if (this.#scored < Math.min(MOST_TRIALS, this.#randomPasses)) this.#randomTrials.push({ weights, score });
       if (this.#scored++ % this.#trialInterval === 0) this.#trials.push({ weights: weights.slice(), score });
       if (this.#trials.length <= MOST_TRIALS) continue;
       this.#trials = this.#trials.filter((_, index) => index % 2 === 0);
       this.#trialInterval *= 2;
     }
+  }
+
+  get #randomPasses(): number {
+    return Math.min(MOST_RANDOM_PASSES, this.#total / 20);
   }
 
   #report(): void {

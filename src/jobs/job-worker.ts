@@ -3,7 +3,8 @@ import { moduleFitness } from "../evolve/optimize.ts";
 import { tradingFitness } from "../evolve/trading-fitness.ts";
 import { configure } from "../runtime/settings.ts";
 import { sweepJob } from "../sweep/job.ts";
+import { shuffledSearch } from "../validate/search-checks.ts";
 import { foldTraining } from "../validate/walk-forward.ts";
 import { serveJobs } from "../workers/pool.ts";
 
-serveJobs({ foldTraining, moduleFitness, sweepJob, tradingFitness }, configure);
+serveJobs({ foldTraining, moduleFitness, shuffledSearch, sweepJob, tradingFitness }, configure);

@@ -11,6 +11,13 @@ export {
 export { type BarRange, type Fold, type FoldOptions, layoutFolds } from "./folds.ts";
 export { overfittingProbability } from "./overfitting.ts";
 export { circularShiftTest, permutationPValue, type ShiftTest } from "./permutation.ts";
+export {
+  measureOverfitting,
+  type Overfitting,
+  type StrongTest,
+  type StrongTestOptions,
+  strongPermutationTest,
+} from "./search-checks.ts";
 export { shuffleMarket } from "./shuffle.ts";
 export {
   candleShapeMarket,

@@ -23,6 +23,7 @@ import { print, section } from "../format.ts";
 import { checkOutput } from "../output-file.ts";
 import { clearProgress, progressBar } from "../progress.ts";
 import { assessmentBlocks, assessmentJson } from "../results.ts";
+import { addPermutationsFlag, checkSearch, searchChecksBlock } from "../search-checks.ts";
 
 /** The flags of {@link addSearchFlags}. */
 export interface SearchFlags
@@ -34,7 +35,14 @@ type Flags = CommonFlags & CandleFlags & TrainingFlags & SearchFlags;
 
 export function evolveCommand(): Command {
   const description = "train the candle network, and test it on bars that it never saw";
-  const groups = [addThreadsFlag, addTrainingFlags, addSearchFlags, addTradingFlags, addCandleFlags];
+  const groups = [
+    addThreadsFlag,
+    addTrainingFlags,
+    addSearchFlags,
+    addPermutationsFlag,
+    addTradingFlags,
+    addCandleFlags,
+  ];
   return createCommand("evolve", description, ...groups)
     .argument("<file>", "a candle file")
     .action(run);
@@ -63,16 +71,20 @@ async function run(path: string, flags: Flags): Promise<void> {
     const score = best > SCORE_PER_MISSING_TRADE ? `best ${criterion} in sample ${decimal(best)}` : "too few trades";
     show(passes / total, `${count(passes)} of ${count(total)} passes, ${score}`);
   };
-  const result = await evolve(candles, { ...flags, symbol, trading: tradingOptions(flags), onProgress });
+  const options = { ...flags, symbol, trading: tradingOptions(flags) };
+  const result = await evolve(candles, { ...options, onProgress });
   clearProgress();
   await writeFileAtomically(out, result.model);
+  const checks = await checkSearch(candles, result, options);
 
   const { passes, seconds, stopReason } = result;
   const warnings = [...fileWarnings, ...result.warnings];
   const stopped = stopReason === "earlyStopping" ? ", then stopped for lack of gains" : "";
-  print(flags.json, { ...assessmentJson(result), passes, seconds, stopReason, criterion, warnings, model: out }, () => [
+  const json = { ...assessmentJson(result), ...checks, passes, seconds, stopReason, criterion, warnings, model: out };
+  print(flags.json, json, () => [
     `${title}\nTried ${count(passes)} networks for the best ${criterion} in ${decimal(seconds)} s${stopped}.`,
     ...assessmentBlocks(candles, result),
+    searchChecksBlock(checks),
     section("Warnings", warnings),
     `Saved the model as ${out}${replaces ? ", in place of the file that was there" : ""}.`,
   ]);
