@@ -1,0 +1,70 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { chooseFoldSizes } from "../../src/validate/folds.ts";
+import { candleShapeMarket, layoutFolds, randomWalk, shuffleMarket, walkForward } from "../../src/validate/index.ts";
+import { startCommand, toCsvFile } from "../sweep/support.ts";
+
+const { candles } = randomWalk({ bars: 1000 });
+const options = { trainBars: 400, gap: 10, testBars: 100, passes: 100 };
+
+describe("a walk-forward test", () => {
+  it("by default has six tests that reach the last bar", () => {
+    fc.assert(
+      fc.property(fc.integer({ min: 200, max: 1e6 }), fc.nat(20), (bars, gap) => {
+        const { folds, unusedBars } = layoutFolds(bars, chooseFoldSizes(bars, { gap }));
+        expect([folds.length, unusedBars]).toEqual([6, 0]);
+      }),
+    );
+  });
+
+  it("joins the tests into one account, whose profit is that of the folds", async () => {
+    const { folds, outOfSample, verdict, unusedBars } = await walkForward(candles, options);
+    const total = (name) => folds.reduce((sum, fold) => sum + fold.outOfSample[name], 0);
+    expect([folds.length, outOfSample.start, outOfSample.end, unusedBars]).toEqual([5, 410, 910, 90]);
+    expect(outOfSample.metrics.netProfit).toBeCloseTo(total("netProfit"), 6);
+    expect(verdict).toMatchObject({ netProfit: outOfSample.metrics.netProfit, trades: total("trades") });
+    expect(verdict.trades).toBeGreaterThan(20);
+  });
+
+  it.each([false, true])("learns nothing from a fold's gap or later bars (anchored: %s)", async (anchored) => {
+    const before = await walkForward(candles, { ...options, anchored });
+    const after = await walkForward(shuffleMarket(candles, 1, 600), { ...options, anchored });
+    const models = ({ folds }) => folds.map(({ model }) => Buffer.from(model).toString("hex"));
+    expect(models(before).map((model, fold) => model === models(after)[fold])).toEqual([
+      true,
+      true,
+      true,
+      false,
+      false,
+    ]);
+    expect(after.outOfSample.equity.subarray(0, 190)).toEqual(before.outOfSample.equity.subarray(0, 190));
+    expect(before.folds[4].inSample.bars).toBe(anchored ? 800 : 400);
+  });
+
+  it("finds a planted edge", async () => {
+    const market = candleShapeMarket({ bars: 2000, strength: 0.5, form: "reversal" });
+    expect((await walkForward(market.candles, { passes: 300 })).verdict.evidence).toBe(true);
+  });
+
+  it("rejects on an abort, and on sizes that do not fit", async () => {
+    const controller = new AbortController();
+    const onProgress = () => controller.abort(new Error("Enough"));
+    await expect(walkForward(candles, { ...options, onProgress, signal: controller.signal })).rejects.toThrow("Enough");
+    await expect(walkForward(candles, { trainBars: 2000 })).rejects.toThrow("One fold needs 2010 bars");
+    await expect(walkForward(candles, { testBars: 2 })).rejects.toThrow("testBars must be");
+    await expect(walkForward(candles, { method: "guess" })).rejects.toThrow("method must be");
+  });
+
+  it("prints the same on any number of threads", async () => {
+    const folder = mkdtempSync(join(tmpdir(), "candlenet-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    writeFileSync(join(folder, "a.csv"), toCsvFile(candles));
+    const line = "walkforward a.csv --train-bars 400 --test-bars 50 --passes 1500 --json --threads";
+    const [one, three] = await Promise.all([1, 3].map((threads) => startCommand(folder, `${line} ${threads}`).ended));
+    expect(JSON.parse(one.stdout).folds.map(({ outOfSample }) => outOfSample.bars)).toEqual(Array(12).fill(50));
+    expect(three.stdout).toBe(one.stdout);
+  });
+});
