@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { defineConfig, type Options } from "tsup";
+import { pageAssets } from "./page-assets.config.ts";
 
 const subpaths = [
   "candles",
@@ -37,6 +38,7 @@ async function writeNotices(): Promise<void> {
 const common = {
   target: "es2022",
   splitting: true,
+  define: pageAssets,
   removeNodeProtocol: false,
   noExternal: Object.keys(builtIn),
   dts: { entry: libraries },

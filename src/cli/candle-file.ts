@@ -7,6 +7,7 @@ import type { Reading } from "../candles/reading/read-table.ts";
 import { resample } from "../candles/resample.ts";
 import { readCandleFile } from "../node/candles.ts";
 import { barCount, count, dateSpan } from "../report/format.ts";
+import type { ReportOptions } from "../report/report.ts";
 import { addFlags } from "./flags.ts";
 
 /** The flags of {@link addCandleFlags}. */
@@ -25,6 +26,8 @@ export interface CandleFile {
   title: string;
   /** The rows that were left out or moved. */
   warnings: string[];
+  /** What a report says of the file. */
+  about: ReportOptions;
 }
 
 export const PROBLEM_NAMES: Record<keyof Reading["problems"], string> = {
@@ -72,7 +75,8 @@ export async function openCandles(path: string, flags: CandleFlags): Promise<Can
       return `${name}: ${count(tally.count)}. The inspect command shows where.`;
     });
   const title = `${basename(path)}: ${barCount(candles)}, ${dateSpan(candles)}`;
-  return { candles, symbol: flags.symbol ?? symbolInName(path), title, warnings };
+  const symbol = flags.symbol ?? symbolInName(path);
+  return { candles, symbol, title, warnings, about: { title: basename(path), symbol, warnings } };
 }
 
 /** Terminals and exchanges start a file's name with the symbol in capitals. MetaTrader 4 appends the timeframe. */

@@ -16,10 +16,8 @@ export interface Tape {
   close: number[];
   marks: Mark[];
   holdOut: BarRange | null;
-  /** How many earlier bars the page leaves out. */
-  skipped: number;
-  /** How many bars there are, with those that are left out. */
-  total: number;
+  /** The bars of the equity chart. They start below 0 if the tape leaves the first ones out. */
+  traded: BarRange;
 }
 
 /** The bars in view at first. */
@@ -29,6 +27,12 @@ const MOST_MARKS = 300;
 const BODY_WIDTH = 0.7;
 /** In hundredths of the plot's height, so that a candle that closes at its open still shows. */
 const THINNEST_BODY = 0.3;
+
+/** The first view: up to the last trade, so that there is one to see. */
+export function firstView({ time, marks }: Tape, bars = USUAL_VIEW): BarRange {
+  const start = Math.max((marks.at(-1)?.[3] ?? time.length - 1) + 1 - bars, 0);
+  return { start, end: Math.min(start + bars, time.length) };
+}
 
 export function candleChart(tape: Tape, { start, end }: BarRange): Html {
   const size = Math.ceil((end - start) / MOST_CANDLES);

@@ -1,14 +1,19 @@
-import { candleChart, type Mark, type Tape, USUAL_VIEW } from "./candle-chart.ts";
+import type { BarRange } from "../validate/folds.ts";
+import { candleChart, firstView, type Mark, type Tape } from "./candle-chart.ts";
 import { tradesToCsv } from "./csv.ts";
 import { count } from "./format.ts";
 import { type Html, html, legend, section } from "./html.ts";
-import type { Report } from "./report.ts";
+import { type Report, tradedBars } from "./report.ts";
 
 /** Keeps a page small enough to open and to send. The equity and the metrics always cover every bar. */
 const MOST_BARS = 250_000;
 
-export function toTape({ candles, runs, holdOut }: Report): Tape {
-  const skipped = Math.max(runs[runs.length - 1].end - MOST_BARS, 0);
+const skippedBars = (report: Report) => Math.max(tradedBars(report).end - MOST_BARS, 0);
+
+export function toTape(report: Report): Tape {
+  const { candles, runs, holdOut } = report;
+  const skipped = skippedBars(report);
+  const shift = ({ start, end }: BarRange) => ({ start: start - skipped, end: end - skipped });
   const kept = (column: Float64Array) => column.subarray(skipped, skipped + MOST_BARS);
   // No chart shows more figures, and they would double the page's size.
   const short = (value: number) => Number(value.toPrecision(9));
@@ -28,23 +33,23 @@ export function toTape({ candles, runs, holdOut }: Report): Tape {
     low: prices(candles.low),
     close: prices(candles.close),
     marks,
-    holdOut: holdOut && { start: holdOut.start - skipped, end: holdOut.end - skipped },
-    skipped,
-    total: candles.length,
+    holdOut: holdOut && shift(holdOut),
+    traded: shift(tradedBars(report)),
   };
 }
 
 export function candleSection(report: Report, tape: Tape): Html {
-  const { time, marks, skipped } = tape;
-  const end = Math.min(tape.holdOut?.end ?? time.length, time.length);
+  const { marks } = tape;
+  const skipped = skippedBars(report);
   const csv = tradesToCsv(report, skipped).replace(/[%#\p{Cc}]/gu, encodeURIComponent);
   return section(
     "Candles and trades",
-    skipped > 0 && `This chart and its download start at bar ${count(skipped + 1)}, to keep the page small.`,
-    legend({ buy: "▲ Buy", sell: "▼ Sell short", gain: "Held to a profit", loss: "Held to a loss" }),
+    skipped > 0 && `This chart and its download leave out the first ${count(skipped)} bars, to keep the page small.`,
+    legend({ buy: "Buy", sell: "Sell short", gain: "Held to a profit", loss: "Held to a loss" }),
     html`<div id="controls" hidden><button id="zoom-out" aria-label="Zoom out">−</button><button id="zoom-in" aria-label="Zoom in">+</button>
-<button id="zoom-all">All</button><input id="position" type="range" aria-label="Position in time"></div>
-<div id="view">${candleChart(tape, { start: Math.max(end - USUAL_VIEW, 0), end })}</div>`,
+<button id="zoom-all">All</button><input id="position" type="range" aria-label="Position in time">
+<p class="note">Drag the candles, or click the equity curve to go to that date.</p></div>
+<div id="view">${candleChart(tape, firstView(tape))}</div>`,
     marks.length > 0 &&
       html`<p><a download="trades.csv" href="data:text/csv;charset=utf-8,${csv}">Download the trades as CSV (${count(marks.length)})</a></p>`,
   );

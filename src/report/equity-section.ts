@@ -1,7 +1,7 @@
 import { area, band, chart, line, points, sampleReadings, spanAxis, valueAxis } from "./chart.ts";
 import { date, dateTime, decimal, money } from "./format.ts";
 import { type Html, html, legend, section } from "./html.ts";
-import type { Report, Run } from "./report.ts";
+import { type Report, type Run, tradedBars } from "./report.ts";
 
 /** A stretch of one account that is all inside the hold-out, or all outside it. */
 interface Curve {
@@ -16,16 +16,17 @@ export function equitySection(report: Report): Html {
   const { candles, runs, holdOut, folds } = report;
   const { deposit } = runs[0].metrics;
   const curves = runs.flatMap((run) => splitRun(run, holdOut?.start ?? Infinity));
-  const x = spanAxis(0, candles.length - 1, (bar) => date(candles.time[Math.round(bar)]));
+  const traded = tradedBars(report);
+  const x = spanAxis(traded.start, traded.end - 1, (bar) => date(candles.time[Math.round(bar)]));
   const shade = (labelled: boolean) =>
     folds
       ? folds.map(({ test }, index) => band(x.at(test.start), x.at(test.end) - 0.2, labelled ? `${index + 1}` : ""))
       : holdOut && band(x.at(holdOut.start), x.at(holdOut.end), labelled ? "Hold-out" : "");
   const readings = (part: "equity" | "drawdown", write: (value: number) => string) =>
-    sampleReadings(candles.length, (bar) => {
-      const curve = curves.findLast(({ start }) => start <= bar);
-      const value = curve?.[part][bar - curve.start];
-      return `${dateTime(candles.time[bar])}  ${value === undefined ? "not traded" : write(value)}`;
+    sampleReadings(traded.end - traded.start, (offset) => {
+      const bar = traded.start + offset;
+      const curve = curves.findLast(({ start }) => start <= bar) ?? curves[0];
+      return `${dateTime(candles.time[bar])}  ${write(curve[part][bar - curve.start])}`;
     });
 
   const level = valueAxis([[deposit], ...curves.map(({ equity }) => equity)], 5);
@@ -47,7 +48,7 @@ export function equitySection(report: Report): Html {
     readings: readings("equity", (value) => `Equity ${money(value)}`),
   });
 
-  const depth = valueAxis([[0], ...curves.map(({ drawdown }) => drawdown)], 3, "%");
+  const depth = valueAxis([[-1, 0], ...curves.map(({ drawdown }) => drawdown)], 3, "%");
   const fall = ({ name, start, drawdown }: Curve) => {
     const [left, right] = [start, start + drawdown.length - 1].map((bar) => `${x.at(bar)},${depth.at(0)}`);
     return area(name === "unseen" ? "loss" : name, [
@@ -67,12 +68,16 @@ export function equitySection(report: Report): Html {
   });
 
   const key = legend({
-    fitted: curves[0].name === "fitted" && "In sample: the model may be fitted to these bars",
+    fitted: curves[0].name === "fitted" && "In sample: no evidence of an edge",
     unseen:
       holdOut !== null &&
       (folds ? "Tests: each fold trades bars that it never saw" : "Hold-out: never seen in training"),
   });
-  const note = runs.length > 1 && "Each side starts afresh from the deposit, the dashed line.";
+  const note =
+    runs.length > 1
+      ? "Each side starts afresh from the deposit, the dashed line."
+      : curves.length > 1 &&
+        "This is one account through all the bars. The verdict is on a fresh one that trades only the hold-out.";
   return section("Equity and drawdown", note, key, html`<div id="equity">${equityChart}${drawdownChart}</div>`);
 }
 

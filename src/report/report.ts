@@ -103,6 +103,11 @@ export function walkForwardReport(candles: Candles, result: WalkForward, options
   };
 }
 
+/** From the first run's start to the last one's end. */
+export function tradedBars({ runs }: Report): BarRange {
+  return { start: runs[0].start, end: runs[runs.length - 1].end };
+}
+
 function describe(
   { profile }: Trader,
   candles: Candles,

@@ -48,7 +48,7 @@ ${cells.filter((cell) => cell.rising === rising).map(drawCell)}</svg></div>`;
   return section(
     "Which candles it buys and sells",
     "The order after each shape of candle. Bodies grow to the right; the long shadow moves from below to above.",
-    legend({ buy: `${SIGNS.buy} Buy`, sell: `${SIGNS.sell} Sell`, close: `${SIGNS.close} Close`, wait: "Wait" }),
+    legend({ buy: "Buy", sell: "Sell", close: "Close", wait: "Wait" }),
     html`<div class="columns">${panel("Rising candles", true)}${panel("Falling candles", false)}</div>`,
   );
 }

@@ -1,5 +1,5 @@
 /** All that is interactive in a report: moving through the candles. */
-import { candleChart, type Tape, USUAL_VIEW } from "./candle-chart.ts";
+import { candleChart, firstView, type Tape, USUAL_VIEW } from "./candle-chart.ts";
 
 const FEWEST_BARS = 15;
 const PIXELS_PER_BAR = 8;
@@ -30,7 +30,8 @@ export function startViewer(root: ParentNode, tape: Tape): void {
   find("#zoom-all").onclick = () => show(middle, total);
   equity.onclick = ({ clientX }) => {
     const { left, width } = plotOf(equity);
-    show(((clientX - left) / width) * tape.total - tape.skipped, Math.min(bars, USUAL_VIEW));
+    const { start, end } = tape.traded;
+    show(start + ((clientX - left) / width) * (end - start), Math.min(bars, USUAL_VIEW));
     view.scrollIntoView({ block: "nearest" });
   };
   view.onpointermove = ({ buttons, movementX, pointerId, target }) => {
@@ -39,6 +40,9 @@ export function startViewer(root: ParentNode, tape: Tape): void {
     show(middle - (movementX * bars) / plotOf(view).width);
   };
   find("#controls").hidden = false;
-  const first = Math.min(USUAL_VIEW, plotOf(view).width / PIXELS_PER_BAR || USUAL_VIEW);
-  show((tape.holdOut?.end ?? total) - first / 2, first);
+  const { start, end } = firstView(
+    tape,
+    Math.min(USUAL_VIEW, Math.round(plotOf(view).width / PIXELS_PER_BAR) || USUAL_VIEW),
+  );
+  show((start + end) / 2, end - start);
 }

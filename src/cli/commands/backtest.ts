@@ -1,23 +1,27 @@
 import type { Command } from "commander";
 import { parseFile } from "../../node/files.ts";
+import { backtestReport } from "../../report/report.ts";
 import { backtestTrader, loadTrader } from "../../trader/trader.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
 import { addThreadsFlag, addTradingFlags, type CommonFlags, createCommand, tradingOptions } from "../flags.ts";
 import { print, section } from "../format.ts";
+import { addReportFlags, prepareReports, type ReportFlags } from "../report-files.ts";
 import { metricsTable } from "../results.ts";
 
 export function backtestCommand(): Command {
   const description = "test a saved model; the size and costs are those of its training, unless flags change them";
-  return createCommand("backtest", description, addThreadsFlag, addTradingFlags, addCandleFlags)
+  return createCommand("backtest", description, addThreadsFlag, addReportFlags, addTradingFlags, addCandleFlags)
     .argument("<model>", "a .nnw file")
     .argument("<file>", "a candle file")
     .action(run);
 }
 
-async function run(modelPath: string, path: string, flags: CommonFlags & CandleFlags): Promise<void> {
+async function run(modelPath: string, path: string, flags: CommonFlags & CandleFlags & ReportFlags): Promise<void> {
   const trader = await parseFile(modelPath, loadTrader);
-  const { candles, symbol, title, warnings: fileWarnings } = await openCandles(path, flags);
+  const { candles, symbol, title, about, warnings: fileWarnings } = await openCandles(path, flags);
+  const saveReports = await prepareReports(flags, [modelPath, path]);
   const result = backtestTrader(trader, candles, { ...tradingOptions(flags), symbol });
+  const saved = await saveReports(() => backtestReport(trader, candles, result, about));
   const { metrics, assumptions, terms } = result;
   const warnings = [...result.warnings, ...fileWarnings];
   print(flags.json, { bars: candles.length, metrics, assumptions, terms, warnings }, () => [
@@ -25,5 +29,6 @@ async function run(modelPath: string, path: string, flags: CommonFlags & CandleF
     section("Warnings", warnings),
     metricsTable([{ heading: "Backtest", candles, metrics }]),
     section("Assumed", assumptions),
+    saved,
   ]);
 }

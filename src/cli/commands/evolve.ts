@@ -6,6 +6,7 @@ import { DEFAULT_PASSES, type Progress } from "../../evolve/search.ts";
 import { pool } from "../../jobs/pool.ts";
 import { writeFileAtomically } from "../../node/files.ts";
 import { count, decimal } from "../../report/format.ts";
+import { trainingReport } from "../../report/report.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
 import {
   addFlags,
@@ -22,6 +23,7 @@ import {
 import { print, section } from "../format.ts";
 import { checkOutput } from "../output-file.ts";
 import { clearProgress, progressBar } from "../progress.ts";
+import { addReportFlags, prepareReports, type ReportFlags } from "../report-files.ts";
 import { assessmentBlocks, assessmentJson } from "../results.ts";
 import { addPermutationsFlag, checkSearch, searchChecksBlock } from "../search-checks.ts";
 
@@ -31,13 +33,14 @@ export interface SearchFlags
   criterion?: CriterionName;
 }
 
-type Flags = CommonFlags & CandleFlags & TrainingFlags & SearchFlags;
+type Flags = CommonFlags & CandleFlags & TrainingFlags & SearchFlags & ReportFlags;
 
 export function evolveCommand(): Command {
   const description = "train the candle network, and test it on bars that it never saw";
   const groups = [
     addThreadsFlag,
     addTrainingFlags,
+    addReportFlags,
     addSearchFlags,
     addPermutationsFlag,
     addTradingFlags,
@@ -64,8 +67,9 @@ async function run(path: string, flags: Flags): Promise<void> {
   // The workers load while the file is read.
   pool.start();
   const { out = `${parse(path).name}.nnw`, criterion = "netProfit" } = flags;
-  const { candles, symbol, title, warnings: fileWarnings } = await openCandles(path, flags);
+  const { candles, symbol, title, about, warnings: fileWarnings } = await openCandles(path, flags);
   const replaces = await checkOutput(out, [path]);
+  const saveReports = await prepareReports(flags, [path, out]);
   const show = progressBar();
   const onProgress = ({ passes, total, best }: Progress) => {
     const score = best > SCORE_PER_MISSING_TRADE ? `best ${criterion} in sample ${decimal(best)}` : "too few trades";
@@ -75,6 +79,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   const result = await evolve(candles, { ...options, onProgress });
   clearProgress();
   await writeFileAtomically(out, result.model);
+  const saved = await saveReports(() => trainingReport(candles, result, about));
   const checks = await checkSearch(candles, result, options);
 
   const { passes, seconds, stopReason } = result;
@@ -87,6 +92,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     searchChecksBlock(checks),
     section("Warnings", warnings),
     `Saved the model as ${out}${replaces ? ", in place of the file that was there" : ""}.`,
+    saved,
   ]);
 }
 

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { pool } from "../../jobs/pool.ts";
 import { foldRows, walkForwardColumn } from "../../report/figures.ts";
 import { count } from "../../report/format.ts";
+import { walkForwardReport } from "../../report/report.ts";
 import { METHODS } from "../../validate/trainers.ts";
 import { type WalkForward, type WalkForwardOptions, walkForward } from "../../validate/walk-forward.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
@@ -16,12 +17,21 @@ import {
 } from "../flags.ts";
 import { print, section, table } from "../format.ts";
 import { clearProgress, progressBar } from "../progress.ts";
+import { addReportFlags, prepareReports, type ReportFlags } from "../report-files.ts";
 import { metricsTable, verdictBlock } from "../results.ts";
 import { addSearchFlags } from "./evolve.ts";
 
 export function walkforwardCommand(): Command {
   const description = "retrain fold by fold, and judge the test periods as one";
-  const groups = [addThreadsFlag, addMethodFlags, addFoldFlags, addSearchFlags, addTradingFlags, addCandleFlags];
+  const groups = [
+    addThreadsFlag,
+    addMethodFlags,
+    addFoldFlags,
+    addReportFlags,
+    addSearchFlags,
+    addTradingFlags,
+    addCandleFlags,
+  ];
   return createCommand("walkforward", description, ...groups)
     .argument("<file>", "a candle file")
     .action(run);
@@ -43,9 +53,10 @@ export function addFoldFlags(command: Command): void {
   ]);
 }
 
-async function run(path: string, flags: CommonFlags & CandleFlags & WalkForwardOptions): Promise<void> {
+async function run(path: string, flags: CommonFlags & CandleFlags & ReportFlags & WalkForwardOptions): Promise<void> {
   pool.start();
-  const { candles, symbol, title, warnings: fileWarnings } = await openCandles(path, flags);
+  const { candles, symbol, title, about, warnings: fileWarnings } = await openCandles(path, flags);
+  const saveReports = await prepareReports(flags, [path]);
   const show = progressBar();
   const result = await walkForward(candles, {
     ...flags,
@@ -54,6 +65,7 @@ async function run(path: string, flags: CommonFlags & CandleFlags & WalkForwardO
     onProgress: ({ done, total }) => show(done / total, `${count(done)} of ${count(total)} folds`),
   });
   clearProgress();
+  const saved = await saveReports(() => walkForwardReport(candles, result, about));
 
   const { folds, sizes, unusedBars, outOfSample, verdict, assumptions } = result;
   const { metrics, terms } = outOfSample;
@@ -66,6 +78,7 @@ async function run(path: string, flags: CommonFlags & CandleFlags & WalkForwardO
     table(foldRows(candles, folds)),
     section("Assumed", assumptions),
     section("Warnings", warnings),
+    saved,
   ]);
 }
 
