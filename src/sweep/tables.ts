@@ -42,7 +42,7 @@ export function leaderboardRows<Cell = string>(sweep: Sweep, showReturn: (share:
     ["Market", "Median", "Lowest", "Highest", "Trades", "In profit", "Evidence", "Best p"],
     ...sweep.leaderboard.map(({ returns, seeds, ...standing }) => [
       label(standing),
-      ...[returns.median, returns.lowest, returns.highest].map(showReturn),
+      ...[returns.median, returns.lowest, returns.highest].map((share) => showReturn(share)),
       count(Math.round(standing.medianTrades)),
       `${standing.profitable}/${seeds}`,
       `${standing.evidence}/${seeds}`,

@@ -3,7 +3,6 @@ import type { Candles } from "../candles/candles.ts";
 import { requireInteger } from "../common/checks.ts";
 import { Random } from "../common/random.ts";
 import { type Evolution, type EvolveOptions, evolve, trialReturns } from "../evolve/evolve.ts";
-import type { Member } from "../evolve/population.ts";
 import { runAll } from "../jobs/run-all.ts";
 import { trainingSet } from "../trader/holdout.ts";
 import { deflatedSharpe, returnMoments, summariseTrials, type Trials } from "./deflated-sharpe.ts";
@@ -37,15 +36,20 @@ const FEWEST_TRIALS = 8;
  */
 export function measureOverfitting(candles: Candles, evolution: Evolution): Overfitting {
   const periods = Math.min(PERIODS, evolution.split);
-  const returnsOf = (trials: Member[]) => trialReturns(candles, { ...evolution, trials }, periods);
-  const [best, ...sampled] = returnsOf([evolution, ...evolution.trials]).map(returnMoments);
+  const { randomTrials } = evolution;
+  const all = trialReturns(
+    candles,
+    { ...evolution, trials: [...randomTrials, evolution, ...evolution.trials] },
+    periods,
+  );
+  const [best, ...sampled] = all.slice(randomTrials.length).map(returnMoments);
   const trials = { ...summariseTrials(sampled.map(({ sharpe }) => sharpe)), count: evolution.passes };
   // Luck alone gives Sharpe ratios a variance of 1 / periods. More than that is the search's own climb, and counting it
   // would raise the threshold with the edge, so that no edge could ever pass.
   const luck = { ...trials, variance: Math.min(trials.variance, 1 / periods) };
   const { threshold, probability } = deflatedSharpe(best, luck);
   // Bred trials were selected on every block, so they would do well in both halves even on noise.
-  const unselected = returnsOf(evolution.randomTrials).filter((returns) => returns.some((value) => value !== 0));
+  const unselected = all.slice(0, randomTrials.length).filter((returns) => returns.some((value) => value !== 0));
   const byPeriod = Array.from({ length: periods }, (_, period) => unselected.map((returns) => returns[period]));
   return {
     periods,

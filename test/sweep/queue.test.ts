@@ -90,6 +90,13 @@ describe("a queue that cannot be used", () => {
     }
   });
 
+  it("is named without its password after a slip on the command line", async () => {
+    const url = `redis://:hunter2@127.0.0.1:${await closedPort()}`;
+    for (const line of [`sweep a.csv --queeu=${url}`, `sweep a.csv ${url}`]) {
+      expect((await run(line)).stderr).toMatch(/^error: (?!.*hunter2)/s);
+    }
+  });
+
   it("says which packages to install", async () => {
     const { code, stderr } = await run(
       `worker --queue redis://127.0.0.1:${await closedPort()}`,

@@ -126,7 +126,7 @@ describe("the sweep command", () => {
     const { code, stdout, stderr } = await run("gone.csv --seeds 2 --grid grid.json --csv out.csv --report out.html");
     expect(code).toBe(1);
     expect(stderr).toContain("Cannot read gone.csv");
-    expect(stdout).toMatch(/No evidence of an edge in 4 jobs.*passes=60 .* 0\/2/s);
+    expect(stdout).toMatch(/No evidence of an edge in 4 jobs.*passes=60( +-?\d+\.\d%){3} .* 0\/2/s);
     const rows = csvParse(readFileSync(join(folder, "out.csv"), "utf8"));
     expect(rows.map(({ market, passes, seed }) => `${market} ${passes} ${seed}`).at(-1)).toBe(`'${name} 60 1`);
     const page = readFileSync(join(folder, "out.html"), "utf8");

@@ -58,12 +58,13 @@ describe("a walk-forward test", () => {
     await expect(walkForward(candles, { method: "guess" })).rejects.toThrow("method must be");
   });
 
-  it("prints the same on any number of threads", async () => {
+  it("prints the same on any number of threads, and in any time zone", async () => {
     const folder = mkdtempSync(join(tmpdir(), "candlenet-"));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     writeFileSync(join(folder, "a.csv"), toCsvFile(candles));
-    const line = "walkforward a.csv --train-bars 400 --test-bars 50 --passes 1500 --json --threads";
-    const [one, three] = await Promise.all([1, 3].map((threads) => startCommand(folder, `${line} ${threads}`).ended));
+    const line = "walkforward a.csv --train-bars 400 --test-bars 50 --swap-long 0.01 --passes 1000 --json --threads";
+    const run = (threads, TZ) => startCommand(folder, `${line} ${threads}`, { env: { TZ } }).ended;
+    const [one, three] = await Promise.all([run(1, "UTC"), run(3, "Pacific/Auckland")]);
     expect(JSON.parse(one.stdout).folds.map(({ outOfSample }) => outOfSample.bars)).toEqual(Array(12).fill(50));
     expect(three.stdout).toBe(one.stdout);
   });

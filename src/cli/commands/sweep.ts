@@ -16,7 +16,7 @@ import { checkOutput } from "../output-file.ts";
 import { clearProgress, progressBar } from "../progress.ts";
 import { addSearchFlags } from "./evolve.ts";
 import { addFoldFlags } from "./walkforward.ts";
-import { printNotice, queueFlag } from "./worker.ts";
+import { printNotice, queueFlag, WITHOUT_PASSWORDS } from "./worker.ts";
 
 interface Flags extends CommonFlags, CandleFlags {
   seeds?: number;
@@ -33,6 +33,7 @@ const SHOWN_STANDINGS = 50;
 export function sweepCommand(): Command {
   const description = "run many files × seeds × settings, and rank them; a setting may list values, as in 1000,5000";
   return createCommand("sweep", description, addThreadsFlag, addSweepFlags, addSettingFlags, addCandleFlags)
+    .configureOutput(WITHOUT_PASSWORDS)
     .argument("<files...>", "candle files")
     .action(run);
 }
@@ -133,12 +134,13 @@ async function run(paths: string[], flags: Flags): Promise<void> {
 
   const { jobs, resumed, leaderboard, verdict, failures } = result;
   const { errors, warnings } = troubles(result);
+  const rows = leaderboardRows(result, percent).slice(0, 1 + SHOWN_STANDINGS);
   const unshown = leaderboard.length - SHOWN_STANDINGS;
   print(flags.json, { ...result, unreadable, warnings: fileWarnings }, () => [
     `Jobs: ${count(jobs)}${resumed > 0 ? `, of which ${count(resumed)} were already in ${flags.results}` : ""}.`,
     section("Verdict", [verdict.summary]),
-    leaderboard.length > 0 ? table(leaderboardRows(result, percent).slice(0, 1 + SHOWN_STANDINGS)) : "",
-    paragraph(`${LEADERBOARD_NOTE}${unshown > 0 ? ` --report shows the other ${count(unshown)} rows.` : ""}`),
+    leaderboard.length > 0 ? `${table(rows)}\n\n${paragraph(LEADERBOARD_NOTE)}` : "",
+    unshown > 0 ? `--report shows the other ${count(unshown)} rows.` : "",
     section("Warnings", [...fileWarnings, ...warnings]),
   ]);
   const problems = [...unreadable, ...errors];

@@ -1,13 +1,19 @@
 import { once } from "node:events";
-import { Command, Option } from "commander";
+import { Command, Option, type OutputConfiguration } from "commander";
 import { serveQueue } from "../../sweep/worker.ts";
 import { addThreadsFlag, numberFlag } from "../flags.ts";
 import { harmless } from "../format.ts";
 import { clearProgress } from "../progress.ts";
 
+/** A message about a mistyped flag repeats its value. */
+export const WITHOUT_PASSWORDS: OutputConfiguration = {
+  outputError: (text, write) => write(text.replace(/:\/\/.*@/g, "://")),
+};
+
 export function workerCommand(): Command {
   const command = new Command("worker")
     .description("run the jobs of sweeps that use a queue, until it is stopped")
+    .configureOutput(WITHOUT_PASSWORDS)
     .addOption(queueFlag().makeOptionMandatory())
     .addOption(numberFlag("--lock-seconds <n>", "a silent worker's job goes to another after this (default: 10)"));
   addThreadsFlag(command);
@@ -15,7 +21,7 @@ export function workerCommand(): Command {
 }
 
 export function queueFlag(): Option {
-  return new Option("--queue <url>", "Redis or Valkey, as in redis://host:6379; see CANDLENET_QUEUE_PASSWORD");
+  return new Option("--queue <url>", "as in redis://host:6379, with any password in CANDLENET_QUEUE_PASSWORD");
 }
 
 export function printNotice(message: string): void {
