@@ -65,6 +65,7 @@ export async function evolve(candles: Candles, options: EvolveOptions = {}): Pro
  */
 export function trialReturns(candles: Candles, evolution: Evolution, periods: number): Float64Array[] {
   const { model, profile } = loadTrader(evolution.model);
+  if (profile.kind !== "candle") throw new TypeError("Only a result of evolve has trials");
   const training = sliceCandles(candles, 0, evolution.split);
   const scorer = new Scorer(training, evolution.training.terms);
   const decisions = compileDecisions(model, training, profile.threshold);
