@@ -11,6 +11,9 @@ import { Tensor } from "../tensor/tensor.ts";
 import { Predictor } from "./predictor.ts";
 import { Rounds } from "./rounds.ts";
 
+/** The processor scores the safeguard's batch without a pause, so that must not be one of a GPU's size. */
+const MOST_FALLBACK_ROWS = 32;
+
 /** Batches that follow one another, from the sample `start` on. */
 interface Stretch {
   readonly data: Dataset;
@@ -61,7 +64,7 @@ export class DeviceAccelerator implements Accelerator {
     const { data, order, start, rows } = stretch;
     const { safeguard, optimization, runner, steps } = trainer;
     if (safeguard.isDue(steps)) await this.device.synchronize();
-    const candidate = trainer.fallbackIfDue(data, start, rows, order);
+    const candidate = trainer.fallbackIfDue(data, start, Math.min(rows, MOST_FALLBACK_ROWS), order);
     const fillControls: FillInputs = (inputs, run) =>
       trainer.writeControls(inputs[inputs.length - 1], optimization.optimizer.coefficients(steps + run), steps + run);
     const most = candidate ? 1 : safeguard.dueAt - steps;

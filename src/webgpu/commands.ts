@@ -2,14 +2,16 @@ import { BYTES_PER_FLOAT } from "../backends/backend.ts";
 import type { GrowingBuffer, Span } from "./buffers.ts";
 import type { Linked } from "./link.ts";
 
-/** Encoding a dispatch takes about as long as running a small one, so the device gets work as soon as there is this much. */
-const DISPATCHES_PER_SUBMISSION = 192;
+/** The dispatches in a submission. The first is short, so that the device works while the host encodes longer ones. */
+const FIRST_SUBMISSION = 32;
+const LONGEST_SUBMISSION = 512;
 
 /** A stream of commands to a device. */
 export class Commands {
   readonly #device: GPUDevice;
   #encoder: GPUCommandEncoder;
   #dispatches = 0;
+  #limit = FIRST_SUBMISSION;
 
   constructor(device: GPUDevice) {
     this.#device = device;
@@ -23,18 +25,16 @@ export class Commands {
 
   /** One run of a program, whose launch table is in the bind group. */
   dispatch({ dispatches, launchSize }: Linked, bindGroup: GPUBindGroup): void {
-    const offset = new Uint32Array(1);
     for (let next = 0; next < dispatches.length; ) {
       const pass = this.#encoder.beginComputePass();
-      for (; next < dispatches.length && this.#dispatches < DISPATCHES_PER_SUBMISSION; next++, this.#dispatches++) {
+      for (; next < dispatches.length && this.#dispatches < this.#limit; next++, this.#dispatches++) {
         const { pipeline, grid } = dispatches[next];
-        offset[0] = next * launchSize * BYTES_PER_FLOAT;
         pass.setPipeline(pipeline);
-        pass.setBindGroup(0, bindGroup, offset, 0, 1);
+        pass.setBindGroup(0, bindGroup, [next * launchSize * BYTES_PER_FLOAT]);
         pass.dispatchWorkgroups(grid[0], grid[1]);
       }
       pass.end();
-      if (this.#dispatches === DISPATCHES_PER_SUBMISSION) this.submit();
+      if (this.#dispatches === this.#limit) this.submit();
     }
   }
 
@@ -42,5 +42,6 @@ export class Commands {
     this.#device.queue.submit([this.#encoder.finish()]);
     this.#encoder = this.#device.createCommandEncoder();
     this.#dispatches = 0;
+    this.#limit = Math.min(2 * this.#limit, LONGEST_SUBMISSION);
   }
 }

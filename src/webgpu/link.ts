@@ -1,5 +1,6 @@
+import { BYTES_PER_FLOAT } from "../backends/backend.ts";
 import { type Emitted, emitGuard, emitKernel } from "../backends/webgpu/index.ts";
-import { launchWords } from "../backends/webgpu/shader.ts";
+import { launchWords, SHARED_FLOATS, THREADS } from "../backends/webgpu/shader.ts";
 import { BoundedCache } from "../common/collections.ts";
 import { compileGraph } from "../compiler/compile.ts";
 import { aligned } from "../compiler/memory.ts";
@@ -10,6 +11,14 @@ import { range, sizeOf } from "../graph/shape.ts";
 import type { Span } from "./buffers.ts";
 
 const COMPUTE_STAGE = 4;
+
+/** Every device has these, except in WebGPU's compatibility mode. */
+const LEAST_LIMITS = {
+  maxStorageBuffersPerShaderStage: 3,
+  maxComputeInvocationsPerWorkgroup: THREADS,
+  maxComputeWorkgroupSizeX: THREADS,
+  maxComputeWorkgroupStorageSize: SHARED_FLOATS * BYTES_PER_FLOAT,
+};
 
 export interface Dispatch {
   readonly pipeline: GPUComputePipeline;
@@ -40,6 +49,10 @@ export class Linker {
   readonly #pipelines = new BoundedCache<string, Promise<GPUComputePipeline>>(1024);
 
   constructor(device: GPUDevice) {
+    for (const [name, least] of Object.entries(LEAST_LIMITS)) {
+      const limit = device.limits[name as keyof typeof LEAST_LIMITS];
+      if (limit < least) throw new RangeError(`This GPU's ${name} is ${limit}, and the kernels need ${least}`);
+    }
     const storage = { type: "storage" } as const;
     const buffers = [{ type: "uniform", hasDynamicOffset: true } as const, storage, storage, storage];
     const entries = buffers.map((buffer, binding) => ({ binding, visibility: COMPUTE_STAGE, buffer }));

@@ -138,8 +138,8 @@ export const kernelChecks = {
   },
 
   async "rows are gathered and scattered"(gpu) {
-    const [table] = randomInputs([3000, 40]);
-    const rows = tensor([2999, 0, 1639, 0, 7, 2999]);
+    const [table] = randomInputs([5000, 40]);
+    const rows = tensor([4999, 0, 3277, 0, 7, 4999]);
     await expectMatches(gpu, [table, rows], (values, at) => [
       values.gather(at),
       ...gradients(values.gather(at).sin().sum(), [values]),

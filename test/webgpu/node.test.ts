@@ -47,6 +47,11 @@ describe.skipIf(!hasAdapter)("WebGPU in Node", () => {
     expect((await small.predictAsync(zeros([1, 100]))).shape).toEqual([1, 10]);
   });
 
+  it("refuses a device whose workgroups are too small", async () => {
+    const device = await deviceWith({ maxComputeInvocationsPerWorkgroup: 128 });
+    await expect(useWebGpu(dense(1), { device })).rejects.toThrow("Workgroup is 128, and the kernels need 256");
+  });
+
   it("spreads workgroups over a second dimension", async () => {
     const gpu = new Gpu(await deviceWith({ maxComputeWorkgroupsPerDimension: 7 }));
     const values = Float32Array.from({ length: 5800 }, (_, at) => at);

@@ -4,7 +4,7 @@ import { literal } from "./maths.ts";
 import { lines, SHARED_FLOATS, type Shader, type Slots, shader, THREADS } from "./shader.ts";
 
 /** Enough threads to hide the latency of a large GPU's memory. */
-export const BUSY_THREADS = 2 ** 16;
+export const BUSY_THREADS = 2 ** 17;
 /** This many neighbouring threads read neighbouring floats in one transaction. */
 const WARP = 32;
 /** A lane with fewer turns costs more to add up than it saves. */

@@ -7,6 +7,7 @@ import { digitsOf, lines, type Shader, type Slots, startOf } from "./shader.ts";
 
 /** With fewer multiplications than this, latency counts and not throughput, so each thread takes one output. */
 const LITTLE_WORK = 2 ** 21;
+const SHALLOW = 8;
 /** A longer walk is worth a second dispatch, if threads are idle. */
 const LONGEST_WALK = 32;
 const WALK_IN_PARTS = 8;
@@ -22,8 +23,11 @@ interface Layout {
 
 export function planNarrow(product: Product, fixedOrder: boolean): Plan {
   const { sizes, left, right } = product;
-  const reuses = right !== undefined && outputsOf(product) * sizes.depth >= LITTLE_WORK;
-  const side = (length: number) => (!reuses ? 1 : length <= 5 ? length : 4);
+  // Without lanes to share the depth, only outputs can keep the threads busy.
+  const isLarge = fixedOrder ? outputsOf(product) >= 4 * BUSY_THREADS : outputsOf(product) * sizes.depth >= LITTLE_WORK;
+  // A shallow product spends its time in the epilogue, which a thread runs for one output after another.
+  const longSide = sizes.depth > SHALLOW ? 4 : 2;
+  const side = (length: number) => (!right || !isLarge ? 1 : length <= 5 ? length : longSide);
   const tile = { row: side(sizes.row), column: side(sizes.column) };
   const items = sizes.batch * Math.ceil(sizes.row / tile.row) * Math.ceil(sizes.column / tile.column);
   const alongDepth = runsAlongDepth(right && sizes.column > sizes.row ? right : left, product);

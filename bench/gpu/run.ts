@@ -1,0 +1,113 @@
+/** Times the GPU beside PyTorch on CUDA and beside two CPU cores: `tsx bench/gpu/run.ts [matmul|encoder|sizes|agent]…`. */
+import * as candlenet from "candlenet";
+import { useWebGpu } from "candlenet/webgpu";
+import { tensor, Variable } from "../../src/index.ts";
+import { trace } from "../../src/tensor/trace.ts";
+import { requestDevice } from "../../src/webgpu/connect.ts";
+import { Gpu } from "../../src/webgpu/gpu.ts";
+import { benchPath, execute, python } from "../environment.ts";
+import { encodeProblem, type Problem, problemOf } from "../problem.ts";
+import { medianTime } from "../timing.ts";
+import { encoderTraining, labelOf, type Workload, workloads } from "../workloads.ts";
+
+const library = { ...candlenet };
+const STEPS_PER_EPOCH = 200;
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const print = (label: string, figures: Record<string, number>) =>
+  console.log(
+    `${label}: ${Object.entries(figures).map(([name, value]) => ` ${name} ${Number(value.toPrecision(3))}`)}`,
+  );
+
+function pytorch(problem: Problem): { eager: number; graph: number } {
+  return JSON.parse(execute(python, [benchPath("gpu/pytorch.py"), "1.5"], { input: encodeProblem(problem) }));
+}
+
+/** Milliseconds a step of `fit` over whole epochs, so with the batches sent and the weights brought back. */
+async function fitTime(workload: Workload, onGpu: boolean, steps = STEPS_PER_EPOCH) {
+  const { input, layers, batch, x, y } = problemOf(workload);
+  const model = layers
+    .reduce(
+      (all, { type, ...options }) => all.add(new library[type](options as never)),
+      candlenet.sequential({ input }),
+    )
+    .build();
+  if (onGpu) await useWebGpu(model);
+  const [inputs, targets] = [x, y].map(({ data, shape }) => {
+    const repeated = new Float32Array(steps * data.length);
+    for (let step = 0; step < steps; step++) repeated.set(data, step * data.length);
+    return candlenet.tensor(repeated, shape.with(0, steps * batch));
+  });
+  const ends = [performance.now()];
+  await model.fit(inputs, targets, {
+    loss: "mse",
+    batchSize: batch,
+    epochs: 4,
+    onEpoch: () => ends.push(performance.now()),
+  });
+  const [first, ...epochs] = ends.slice(1).map((end, epoch) => end - ends[epoch]);
+  return { step: median(epochs) / steps, start: first - median(epochs) };
+}
+
+function twoLayers(width: number, batch: number): Workload {
+  const hidden = { type: "Dense", units: width, activation: "relu" } as const;
+  const layers = [hidden, hidden, { type: "Dense", units: 1 } as const];
+  return { id: "dense", title: `64-${width}-${width}-1`, task: "train", batch, input: [64], layers };
+}
+
+const parts: Record<string, () => Promise<void>> = {
+  async matmul() {
+    const [size, count] = [4096, 10];
+    const problem = problemOf({ id: "G", title: "", task: "matmul", batch: size, input: [size], layers: [] });
+    const [a, b, product] = [problem.x, problem.y, problem.x].map(
+      ({ data, shape }) => new Variable(tensor(data, shape)),
+    );
+    const graph = trace([], () => {
+      product.assign(a.matmul(b));
+      return [];
+    });
+    const gpu = new Gpu(await requestDevice());
+    const milliseconds = (await medianTime(() => gpu.run(graph, count, () => {}), 3)) / count;
+    await gpu.synchronize();
+    const exact = a.slice(0, -2).matmul(b).data;
+    const error = Math.max(...product.slice(0, -2).data.map((value, at) => Math.abs(value - exact[at])));
+    const rate = (time: number) => (2 * size ** 3) / time / 1e9;
+    print("4096³ matmul, TFLOP/s", {
+      webgpu: rate(milliseconds),
+      pytorch: rate(pytorch(problem).eager),
+      "error against the CPU": error,
+    });
+  },
+
+  async encoder() {
+    for (const batch of [32, 256, 1024]) {
+      const workload = { ...encoderTraining, batch };
+      const [{ step, start }, { eager, graph }] = [await fitTime(workload, true), pytorch(problemOf(workload))];
+      print(`${labelOf(workload)}, ms`, {
+        webgpu: step,
+        eager,
+        ratio: eager / step,
+        "CUDA graph": graph,
+        "start-up": start,
+      });
+    }
+  },
+
+  async sizes() {
+    const dense = [32, 256].flatMap((batch) => [32, 64, 128, 256, 512].map((width) => twoLayers(width, batch)));
+    for (const workload of [...dense, ...workloads.filter(({ task }) => task === "train")]) {
+      const gpu = await fitTime(workload, true);
+      const cpu = await fitTime(workload, false, Math.min(STEPS_PER_EPOCH, Math.ceil(30 / gpu.step)));
+      print(`${labelOf(workload)}, ms`, {
+        webgpu: gpu.step,
+        cpu: cpu.step,
+        ratio: cpu.step / gpu.step,
+        "start-up": gpu.start,
+      });
+    }
+  },
+};
+
+candlenet.configure({ threads: 2 });
+const chosen = process.argv.slice(2);
+for (const [name, run] of Object.entries(parts)) if (chosen.length === 0 || chosen.includes(name)) await run();
