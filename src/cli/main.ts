@@ -6,6 +6,7 @@ import { evolveCommand } from "./commands/evolve.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { predictCommand } from "./commands/predict.ts";
 import { sweepCommand } from "./commands/sweep.ts";
+import { trainCommand } from "./commands/train.ts";
 import { walkforwardCommand } from "./commands/walkforward.ts";
 import { workerCommand } from "./commands/worker.ts";
 import { harmless } from "./format.ts";
@@ -15,6 +16,7 @@ const COMMANDS = [
   // In the order in which the help lists them.
   inspectCommand,
   evolveCommand,
+  trainCommand,
   backtestCommand,
   predictCommand,
   walkforwardCommand,

@@ -4,12 +4,15 @@ import { Conv1d } from "../layers/convolution.ts";
 import { Dense } from "../layers/dense.ts";
 import { Dropout } from "../layers/dropout.ts";
 import { Embedding, PositionalEncoding } from "../layers/embedding.ts";
+import { FQF } from "../layers/fqf.ts";
 import type { Layer } from "../layers/layer.ts";
 import { BatchNorm, LayerNorm } from "../layers/normalization.ts";
 import { AveragePool1d, GlobalAveragePool1d, GlobalMaxPool1d, MaxPool1d } from "../layers/pooling.ts";
 import { GRU, LSTM } from "../layers/recurrent.ts";
+import { Relations } from "../layers/relations.ts";
 import { Flatten, Reshape } from "../layers/reshaping.ts";
 import { Residual } from "../layers/residual.ts";
+import { Standardize } from "../layers/standardize.ts";
 
 /** A class of layer, whose constructor takes its options. */
 export type LayerClass = new (options: never) => Layer;
@@ -25,6 +28,7 @@ export const BUILT_IN_LAYERS: Readonly<Record<string, LayerClass>> = {
   Dropout,
   Embedding,
   Flatten,
+  FQF,
   GlobalAveragePool1d,
   GlobalMaxPool1d,
   GRU,
@@ -33,7 +37,9 @@ export const BUILT_IN_LAYERS: Readonly<Record<string, LayerClass>> = {
   MaxPool1d,
   MultiHeadAttention,
   PositionalEncoding,
+  Relations,
   Reshape,
   Residual,
   Softmax,
+  Standardize,
 };

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { type Terms, termsSchema } from "../backtest/terms.ts";
 import type { Section } from "../serialize/sections.ts";
+import { type AgentRule, agentRuleEntries } from "./agent-rule.ts";
 
 /** The bars that a trader learned from, and the terms on which it traded them. Nothing here comes from a hold-out. */
 export interface TrainingRecord {
@@ -23,8 +24,16 @@ export interface CandleProfile {
   training: TrainingRecord | null;
 }
 
+/** The agent acts on the values that its network gives to what it observes. */
+export interface AgentProfile extends AgentRule {
+  kind: "agent";
+  /** What a reward one bar later counts for in its values. */
+  discount: number;
+  training: TrainingRecord;
+}
+
 /** What a trading model's file holds beside its network. */
-export type TraderProfile = CandleProfile;
+export type TraderProfile = CandleProfile | AgentProfile;
 
 const time = v.pipe(v.number(), v.minValue(-8.64e15), v.maxValue(8.64e15));
 
@@ -45,6 +54,12 @@ export const TRADER_SECTION: Section<TraderProfile> = {
       kind: v.literal("candle"),
       threshold: v.pipe(v.number(), v.minValue(0.5), v.maxValue(1)),
       training: v.nullable(trainingSchema),
+    }),
+    v.object({
+      kind: v.literal("agent"),
+      ...agentRuleEntries,
+      discount: v.pipe(v.number(), v.minValue(0), v.maxValue(1)),
+      training: trainingSchema,
     }),
   ]),
 };

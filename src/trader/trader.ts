@@ -1,7 +1,7 @@
 import { ACTIONS, type Action } from "../backtest/actions.ts";
 import { type BacktestResult, backtest } from "../backtest/backtest.ts";
 import { describeTerms } from "../backtest/describe.ts";
-import type { TradingOptions } from "../backtest/terms.ts";
+import type { Terms, TradingOptions } from "../backtest/terms.ts";
 import type { Candles } from "../candles/candles.ts";
 import { PATTERN_SIZE, patternFeatures } from "../candles/patterns.ts";
 import { Model } from "../model/model.ts";
@@ -10,6 +10,7 @@ import { deserialize } from "../serialize/deserialize.ts";
 import type { Bytes } from "../serialize/read-container.ts";
 import { readSection } from "../serialize/sections.ts";
 import { tensor } from "../tensor/functions.ts";
+import { playAgent, requireAgentNetwork } from "./agent-rule.ts";
 import { type CandleProfile, TRADER_SECTION, type TraderProfile } from "./profile.ts";
 import { DEFAULT_THRESHOLD, decideOnPatterns, requireCandleNetwork } from "./rule.ts";
 import { compareWithTraining, termsFor } from "./transfer.ts";
@@ -26,7 +27,7 @@ export interface Decisions {
   actions: Action[];
   /** The names of what the network says of each bar. */
   outputNames: readonly string[];
-  /** `[bars, outputNames]`. For the candle network, probabilities. */
+  /** `[bars, outputNames]`. For the candle network, probabilities; for the agent, values, NaN during its warm-up. */
   outputs: Float32Array;
 }
 
@@ -54,13 +55,20 @@ export function loadTrader(source: Bytes | Model): Trader {
     training: null,
   };
   if (profile.kind === "candle") requireCandleNetwork(model);
+  else requireAgentNetwork(model, profile);
   return { model, profile };
 }
 
-/** A trader's decision at each bar's close. No decision depends on a later bar. */
-export function decide({ model, profile }: Trader, candles: Candles): Decisions {
+/**
+ * A trader's decision at each bar's close. No decision depends on a later bar.
+ *
+ * @param terms Those of the paper account that an agent sees. By default they are as in training.
+ */
+export function decide({ model, profile }: Trader, candles: Candles, terms?: Terms): Decisions {
   if (candles.length === 0) throw new RangeError("There are no bars to decide on");
-  return decideByShape(model, profile, candles);
+  if (profile.kind === "candle") return decideByShape(model, profile, candles);
+  const { codes, values } = playAgent(model, profile, candles, terms ?? profile.training.terms);
+  return { actions: Array.from(codes, (code) => ACTIONS[code]), outputNames: ACTIONS, outputs: values };
 }
 
 /**
@@ -72,8 +80,8 @@ export function decide({ model, profile }: Trader, candles: Candles): Decisions 
 export function backtestTrader(trader: Trader, candles: Candles, options: TraderTestOptions = {}): TraderTest {
   const { symbol, ...stated } = options;
   const { training } = trader.profile;
-  const { actions } = decide(trader, candles);
   const { terms, changes } = termsFor(training, candles, stated);
+  const { actions } = decide(trader, candles, terms);
   return {
     ...backtest(candles, actions, terms),
     actions,

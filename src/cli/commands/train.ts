@@ -1,0 +1,122 @@
+import { extname, parse } from "node:path";
+import { type Command, Option } from "commander";
+import { ACTIONS } from "../../backtest/actions.ts";
+import { inferTimeframe, timeframeName } from "../../candles/timeframe.ts";
+import { readBytes, writeFileAtomically } from "../../node/files.ts";
+import { count, decimal, money } from "../../report/format.ts";
+import { REWARDS } from "../../rl/trading/environment.ts";
+import { PRESET_NAMES } from "../../rl/trading/presets.ts";
+import { type AgentTraining, type TrainingProgress, type TrainOptions, train } from "../../rl/trading/train.ts";
+import { addCandleFlags, type CandleFile, type CandleFlags, openCandles } from "../candle-file.ts";
+import {
+  addFlags,
+  addThreadsFlag,
+  addTradingFlags,
+  addTrainingFlags,
+  type CommonFlags,
+  createCommand,
+  numberFlag,
+  type TrainingFlags,
+  tradingOptions,
+} from "../flags.ts";
+import { print, section } from "../format.ts";
+import { checkOutput } from "../output-file.ts";
+import { clearProgress, progressBar } from "../progress.ts";
+import { assessmentBlocks, assessmentJson } from "../results.ts";
+
+/** The flags of {@link addAgentFlags}. */
+export interface AgentFlags
+  extends Pick<TrainOptions, "preset" | "steps" | "curiosity" | "reward" | "cvar" | "validation"> {
+  stacking?: boolean;
+}
+
+type Flags = CommonFlags & CandleFlags & TrainingFlags & AgentFlags & { resume?: string | true };
+
+/** The status of a command that Ctrl-C has ended. */
+const INTERRUPTED = 130;
+
+export function trainCommand(): Command {
+  const description = "train the reinforcement-learning agent, and test it on bars that it never saw";
+  const groups = [addThreadsFlag, addTrainingFlags, addAgentFlags, addTradingFlags, addCandleFlags];
+  const resume = new Option("--resume [checkpoint]", "go on from a .icm file (default: the one beside the model)");
+  return createCommand("train", description, ...groups)
+    .addOption(resume.helpGroup("Training:"))
+    .argument("<file>", "a candle file")
+    .action(run);
+}
+
+export function addAgentFlags(command: Command): void {
+  addFlags(command, "The agent:", [
+    new Option("--preset <name>", "its network (default: compact)").choices(PRESET_NAMES),
+    numberFlag("--steps <n>", "bars to trade while learning, in all (default: grows with the file)"),
+    numberFlag("--validation <share>", "the last share of the training bars, which picks the weights (default: 0.2)"),
+    new Option("--curiosity", "reward it for what it cannot yet predict (the default)"),
+    new Option("--no-curiosity", "reward profit alone"),
+    numberFlag("--cvar <share>", "judge actions by this worst share of their returns (default: 1, all)"),
+    new Option("--reward <kind>", "the change in what is rewarded (default: equity)").choices(REWARDS),
+    new Option("--stacking", "every buy or sell opens one more position"),
+  ]);
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  const file = await openCandles(path, flags);
+  const paths = outputPaths(path, file, flags);
+  const existing = await Promise.all(Object.values(paths).map((output) => checkOutput(output, [path])));
+  const resume = flags.resume && (await readBytes(flags.resume === true ? paths.checkpoint : flags.resume));
+
+  const controller = new AbortController();
+  // Once only, so that a second Ctrl-C ends the command at once.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
+  const show = progressBar();
+  const result = await train(file.candles, {
+    ...flags,
+    symbol: file.symbol,
+    trading: { ...tradingOptions(flags), stacking: flags.stacking },
+    resume: resume || undefined,
+    signal: controller.signal,
+    onProgress: (progress) => show(Math.min(1, progress.steps / progress.total), describeProgress(progress)),
+    onCheckpoint: (checkpoint) => writeFileAtomically(paths.checkpoint, checkpoint),
+  });
+  clearProgress();
+  await writeFileAtomically(paths.model, result.model);
+  if (result.curiosity) {
+    await writeFileAtomically(paths.forward, result.curiosity.forward);
+    await writeFileAtomically(paths.inverse, result.curiosity.inverse);
+  }
+
+  const { design, steps, updates, seconds, stopReason, hurdle, actionCounts } = result;
+  const files = [paths.model, ...(result.curiosity ? [paths.forward, paths.inverse] : []), paths.checkpoint];
+  const warnings = [...file.warnings, ...result.warnings];
+  const learning = { preset: design.preset, steps, updates, seconds, stopReason, hurdle, actionCounts };
+  print(flags.json, { ...assessmentJson(result), ...learning, warnings, model: paths.model, files }, () => [
+    `${file.title}\n${describeRun(result)}`,
+    ...assessmentBlocks(file.candles, result),
+    section("Warnings", warnings),
+    `Saved ${files.join(", ")}${existing.includes(true) ? ", in place of the files that were there" : ""}.`,
+  ]);
+  if (stopReason !== "aborted") return;
+  console.error(`Interrupted at step ${count(steps)}. Add --resume to the same command to go on.`);
+  process.exitCode = INTERRUPTED;
+}
+
+/** By default the files are named as the original names them: after the symbol, the timeframe and the design. */
+function outputPaths(path: string, { symbol, candles }: CandleFile, { out, preset = "compact" }: Flags) {
+  const timeframe = candles.length > 1 ? timeframeName(inferTimeframe(candles)) : "";
+  const name = (symbol ?? parse(path).name).replace(/[^\p{L}\p{N}_.-]+/gu, "-");
+  const model = out ?? `${name}_${timeframe}_${preset}.nnw`;
+  const stem = extname(model).toLowerCase() === ".nnw" ? model.slice(0, -".nnw".length) : model;
+  return { model, forward: `${stem}.fwd`, inverse: `${stem}.inv`, checkpoint: `${stem}.icm` };
+}
+
+function describeProgress({ steps, total, history }: TrainingProgress): string {
+  const profit = history.at(-1)?.profit ?? null;
+  return `${count(steps)} of ${count(total)} steps${profit === null ? "" : `, validation profit ${money(profit)}`}`;
+}
+
+function describeRun({ design, steps, updates, seconds, actionCounts, outOfSample }: AgentTraining): string {
+  const actions = ACTIONS.map((action) => `${action} ${count(actionCounts[action])}`).join(", ");
+  return (
+    `Trained the ${design.preset} agent to ${count(steps)} steps and ${count(updates)} updates in ${decimal(seconds, 1)} s.\n` +
+    `Its actions ${outOfSample ? "on the hold-out" : "in sample"}: ${actions}.`
+  );
+}

@@ -1,0 +1,33 @@
+import { requireNumber, requirePositive } from "../common/checks.ts";
+import type { Shape } from "../graph/shape.ts";
+import { tensor } from "../tensor/functions.ts";
+import { type Forward, Layer } from "./layer.ts";
+import { requireKnown } from "./options.ts";
+
+/** Settings of a {@link Standardize} layer. Both lists have one number for each feature of the last axis. */
+export interface StandardizeOptions {
+  mean: readonly number[];
+  deviation: readonly number[];
+  /** The most deviations that a value may lie from its mean. By default there is no limit. */
+  limit?: number;
+}
+
+/** Scales features by fixed statistics, so that a model takes raw values wherever it is loaded or exported. */
+export class Standardize extends Layer<StandardizeOptions> {
+  readonly type = "Standardize";
+
+  build(input: Shape): Forward {
+    const { mean, deviation, limit } = requireKnown(this.options, "mean", "deviation", "limit");
+    const width = input[input.length - 1];
+    if (mean?.length !== width || deviation?.length !== width) {
+      throw new RangeError(`mean and deviation must each hold ${width} numbers`);
+    }
+    const centres = tensor(mean.map((value) => requireNumber("A mean", value)));
+    const factors = tensor(deviation.map((value) => 1 / requirePositive("A deviation", value)));
+    if (limit !== undefined) requirePositive("limit", limit);
+    return (x) => {
+      const scaled = x.sub(centres).mul(factors);
+      return limit === undefined ? scaled : scaled.clamp(-limit, limit);
+    };
+  }
+}

@@ -1,0 +1,58 @@
+import { fitScaler } from "../../candles/features/scaler.ts";
+import { Random } from "../../common/random.ts";
+import { Standardize } from "../../layers/standardize.ts";
+import { marketSize } from "../../trader/observation.ts";
+import { Agent } from "../agent.ts";
+import type { TradingEnvironment } from "./environment.ts";
+import type { Preset } from "./presets.ts";
+
+/** In deviations. A spike must not swamp the rest of the window. */
+const LARGEST_INPUT = 5;
+const STEPS_FOR_ACCOUNT_SCALE = 5000;
+
+interface Choices {
+  seed: number;
+  curiosity: boolean;
+  cvar: number;
+}
+
+/** A new agent of a preset's design, with schedules for a usual run on this many bars. Its network starts by scaling the observation. */
+export function createAgent(environment: TradingEnvironment, preset: Preset, bars: number, choices: Choices): Agent {
+  const { observationShape, actions, window, layout } = environment;
+  return new Agent({
+    observationShape,
+    actions,
+    window,
+    encoder: [scaling(environment), ...preset.encoder(layout)],
+    ...preset.head,
+    ...preset.learning(bars),
+    seed: choices.seed,
+    cvar: choices.cvar,
+    curiosity: choices.curiosity && preset.curiosity,
+  });
+}
+
+function scaling(environment: TradingEnvironment): Standardize {
+  const { values, width, warmUp } = environment.features;
+  const bar = fitScaler(values.subarray(warmUp * width), width);
+  const account = accountScaler(environment);
+  const join = (part: "mean" | "deviation") => [
+    ...Array.from({ length: environment.window.rows }, () => bar[part]).flat(),
+    ...account[part],
+  ];
+  return new Standardize({ mean: join("mean"), deviation: join("deviation"), limit: LARGEST_INPUT });
+}
+
+/** An account's values depend on the trading, so they are measured on random trades. */
+function accountScaler(environment: TradingEnvironment) {
+  const random = new Random(0);
+  const start = marketSize(environment.layout);
+  const width = environment.reset(random.seed()).length - start;
+  const rows = new Float32Array(STEPS_FOR_ACCOUNT_SCALE * width);
+  for (let step = 0; step < STEPS_FOR_ACCOUNT_SCALE; step++) {
+    const { observation, truncated } = environment.step(random.integer(environment.actions));
+    rows.set(observation.subarray(start), step * width);
+    if (truncated) environment.reset(random.seed());
+  }
+  return fitScaler(rows, width);
+}

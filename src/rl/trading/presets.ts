@@ -1,0 +1,114 @@
+import { defaultRecipe, originalRecipe } from "../../candles/features/recipe.ts";
+import { AttentionBlock } from "../../layers/attention.ts";
+import { Conv1d } from "../../layers/convolution.ts";
+import type { FQFOptions } from "../../layers/fqf.ts";
+import type { Layer } from "../../layers/layer.ts";
+import { BatchNorm } from "../../layers/normalization.ts";
+import { LSTM } from "../../layers/recurrent.ts";
+import { Relations } from "../../layers/relations.ts";
+import { Reshape } from "../../layers/reshaping.ts";
+import { type ObservationLayout, observationSize } from "../../trader/observation.ts";
+import type { CuriositySettings, LearningOptions } from "../settings.ts";
+
+/** A design of trading agent. */
+export interface Preset {
+  layout: ObservationLayout;
+  /** The layers between the scaling of the observation and FQF. */
+  encoder(layout: ObservationLayout): Layer[];
+  head: Omit<FQFOptions, "actions">;
+  curiosity: Partial<CuriositySettings>;
+  episodeBars: number;
+  /** The usual length of a run on this many bars. */
+  steps(bars: number): number;
+  /** How often such a run is validated. */
+  evaluations: number;
+  learning(bars: number): LearningOptions;
+}
+
+/** Enough steps to measure a typical return, and few enough that a trial run learns. */
+const WARM_UP = 100;
+
+const within = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
+
+/** The true range, which a head could not work out from the other features. */
+const RANGE = { name: "atr", settings: { period: 1 }, perAtr: 14 };
+
+const compact: Preset = {
+  layout: {
+    recipe: { ...defaultRecipe, features: [...defaultRecipe.features, RANGE] },
+    window: 20,
+    account: "position",
+  },
+  encoder: ({ window, recipe }) => [new Relations({ entities: window, features: recipe.features.length })],
+  head: { quantiles: 8, cosines: 8, hidden: 32 },
+  curiosity: { hidden: 32, shaping: 0.01, bonus: 0.01 },
+  episodeBars: 500,
+  steps: (bars) => within(30 * bars, 20_000, 600_000),
+  evaluations: 20,
+  learning(bars) {
+    const steps = this.steps(bars);
+    return {
+      discount: 0.3,
+      exploration: 1,
+      learningRate: { from: 2e-3, to: 1e-3, steps },
+      weightDecay: { from: 1.5, to: 0.7, steps },
+      nSteps: 1,
+      kappa: 1,
+      batchSize: 64,
+      updatesPerStep: 1 / 32,
+      warmUp: WARM_UP,
+      replaySize: steps,
+    };
+  },
+};
+
+/** The original's network. Each LSTM takes its whole input as one time step, and carries its state from bar to bar. */
+const article: Preset = {
+  layout: { recipe: originalRecipe, window: 20, account: "original" },
+  encoder(layout) {
+    const inputs = observationSize(layout);
+    const reshape = (...shape: number[]) => new Reshape({ shape });
+    const attention = new AttentionBlock({ heads: 64, keySize: 16, feedForward: 20, activation: "leakyRelu" });
+    return [
+      new BatchNorm({ momentum: 0.001 }),
+      reshape(inputs, 1),
+      new Conv1d({ filters: 16, kernelSize: 3, activation: "leakyRelu" }),
+      reshape(1, (inputs - 2) * 16),
+      new LSTM({ units: 300, stateful: true }),
+      reshape(300, 1),
+      new Conv1d({ filters: 10, kernelSize: 3, stride: 3, activation: "leakyRelu" }),
+      reshape(1, 1000),
+      new LSTM({ units: 100, stateful: true }),
+      reshape(20, 5),
+      ...Array.from({ length: 4 }, () => attention),
+    ];
+  },
+  head: { quantiles: 32, cosines: 64, hidden: 128 },
+  curiosity: { hidden: 500, shaping: 0.01, bonus: 0.01 },
+  episodeBars: 2000,
+  steps: (bars) => within(8 * bars, 2000, 100_000),
+  evaluations: 10,
+  learning(bars) {
+    const steps = this.steps(bars);
+    return {
+      discount: 0.3,
+      exploration: { from: 1, to: 0.5, steps },
+      learningRate: { from: 3e-4, to: 1e-4, steps },
+      nSteps: 1,
+      kappa: 1,
+      batchSize: 32,
+      updatesPerStep: 1 / 16,
+      warmUp: WARM_UP,
+      replaySize: Math.min(steps, 20_000),
+      history: 1,
+    };
+  },
+};
+
+/** The names of the agent's designs. */
+export const PRESET_NAMES = ["compact", "article"] as const;
+
+/** One of {@link PRESET_NAMES}. */
+export type PresetName = (typeof PRESET_NAMES)[number];
+
+export const PRESETS: Record<PresetName, Preset> = { compact, article };

@@ -1,0 +1,37 @@
+/** Chooses among an agent's weights, and how boldly it trades, on the last of the training bars. */
+import { backtest } from "../../backtest/backtest.ts";
+import type { Terms } from "../../backtest/terms.ts";
+import { type Candles, sliceCandles } from "../../candles/candles.ts";
+import type { Model } from "../../model/model.ts";
+import { headOf } from "../../model/policy.ts";
+import { playAgent, STAY_OUT } from "../../trader/agent-rule.ts";
+import type { ObservationLayout } from "../../trader/observation.ts";
+
+/** The best of many tries profits by luck, so a profit counts only beyond this many of its standard errors. */
+const DOUBT = 1.5;
+/** In typical returns. */
+const HURDLES = [0.05, 0.1, 0.2];
+
+/** The training bars, of which those from `start` on are never learned from. */
+export interface ValidationSlice {
+  candles: Candles;
+  start: number;
+  terms: Terms;
+  layout: ObservationLayout;
+}
+
+/** The net profit on the slice, and a score that is above 0 only if it is clearly better than staying out. */
+export function validate(model: Model, { candles, start, terms, layout }: ValidationSlice, hurdle = 0) {
+  const { codes } = playAgent(model, { ...layout, hurdle }, candles, terms, start);
+  const { equity, metrics } = backtest(sliceCandles(candles, start), codes, terms);
+  const squares = equity.reduce((sum, value, bar) => sum + (value - (equity[bar - 1] ?? terms.deposit)) ** 2, 0);
+  return { profit: metrics.netProfit, score: metrics.netProfit - DOUBT * Math.sqrt(squares) };
+}
+
+/** The lowest hurdle with which the model, whose `score` with none is known, clearly beats staying out. */
+export function chooseHurdle(model: Model, slice: ValidationSlice, score: number): number {
+  if (score > 0) return 0;
+  const [typicalReturn] = headOf(model).returnScale.data;
+  const hurdles = HURDLES.map((share) => share * typicalReturn);
+  return hurdles.find((hurdle) => validate(model, slice, hurdle).score > 0) ?? STAY_OUT;
+}
