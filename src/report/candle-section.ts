@@ -49,7 +49,7 @@ export function candleSection(report: Report, tape: Tape): Html {
     html`<div id="controls" hidden><button id="zoom-out" aria-label="Zoom out">−</button><button id="zoom-in" aria-label="Zoom in">+</button>
 <button id="zoom-all">All</button><input id="position" type="range" aria-label="Position in time">
 <p class="note">Drag the candles, or click the equity curve to go to that date.</p></div>
-<div id="view">${candleChart(tape, firstView(tape))}</div>`,
+<div id="view" class="timed">${candleChart(tape, firstView(tape))}</div>`,
     marks.length > 0 &&
       html`<p><a download="trades.csv" href="data:text/csv;charset=utf-8,${csv}">Download the trades as CSV (${count(marks.length)})</a></p>`,
   );

@@ -68,7 +68,7 @@ export function equitySection(report: Report): Html {
   });
 
   const key = legend({
-    fitted: curves[0].name === "fitted" && "In sample: no evidence of an edge",
+    fitted: curves[0].name === "fitted" && "In sample",
     unseen:
       holdOut !== null &&
       (folds ? "Tests: each fold trades bars that it never saw" : "Hold-out: never seen in training"),

@@ -2,6 +2,7 @@
 import type { Metrics } from "../backtest/metrics.ts";
 import { type Candles, sliceCandles } from "../candles/candles.ts";
 import type { Assessment, SideResult } from "../trader/holdout.ts";
+import type { Overfitting, StrongTest } from "../validate/search-checks.ts";
 import type { Verdict } from "../validate/verdict.ts";
 import type { FoldResult, WalkForward } from "../validate/walk-forward.ts";
 import { count, date, dateSpan, decimal, duration, money, percent } from "./format.ts";
@@ -169,4 +170,33 @@ export function verdictNotes({ profitInterval, pValue, level, paidCost, breakEve
       `A trade costs ${percent(paidCost, 3)} of its value, and ${breakEvenCost > 0 ? "makes" : "loses"} ` +
         `${percent(Math.abs(breakEvenCost), 3)} before costs.`,
   ].filter((note) => typeof note === "string");
+}
+
+/** How much of a search's fit may be luck. */
+export interface SearchChecks {
+  overfitting: Overfitting;
+  strongTest?: StrongTest | null;
+}
+
+export const CHECKS_HEADING = "Overfitting on the training bars (the hold-out decides)";
+
+export function checkNotes({ overfitting, strongTest }: SearchChecks): string[] {
+  const { deflatedSharpe, trials, probability } = overfitting;
+  const sentences = [
+    `Deflated Sharpe ratio: ${percent(deflatedSharpe, 0)} that the fit beats the luckiest of ${count(trials.count)} tries; look for 95%.`,
+  ];
+  if (probability !== null) {
+    sentences.push(
+      `Probability of backtest overfitting: ${percent(probability, 0)}; noise gives 50% on average, and varies widely.`,
+    );
+  }
+  if (strongTest) {
+    const { pValue, score, shuffledScores } = strongTest;
+    const asGood = shuffledScores.filter((other) => other >= score).length;
+    sentences.push(
+      `Strong permutation test: the search did as well on ${count(asGood)} of ${count(shuffledScores.length)} ` +
+        `shuffled markets (p = ${decimal(pValue, 3)}).`,
+    );
+  }
+  return sentences;
 }

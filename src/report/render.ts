@@ -1,9 +1,18 @@
 /** Lays a report out, in the order in which a trader should read it. */
+import { quantileSection, relationSection } from "./agent-section.ts";
 import type { Tape } from "./candle-chart.ts";
 import { candleSection, toTape } from "./candle-section.ts";
 import { profitBars } from "./chart.ts";
 import { equitySection } from "./equity-section.ts";
-import { type Column, FURTHER_FIGURES, figureRows, foldRows, summaryRows } from "./figures.ts";
+import {
+  CHECKS_HEADING,
+  type Column,
+  checkNotes,
+  FURTHER_FIGURES,
+  figureRows,
+  foldRows,
+  summaryRows,
+} from "./figures.ts";
 import { barCount, dateSpan } from "./format.ts";
 import { type Html, html, list, section, table } from "./html.ts";
 import { mountPage, type Page, renderPage, scriptWith } from "./page.ts";
@@ -27,7 +36,8 @@ export function mountReport(element: HTMLElement, report: Report): void {
 }
 
 function layOut(report: Report, tape: Tape): Page {
-  const { title, subject, candles, verdict, columns, warnings, assumptions, folds, shapes, progress } = report;
+  const { title, subject, candles, verdict, columns, warnings, assumptions, folds, shapes, agent, progress, checks } =
+    report;
   return {
     title,
     subtitle: `${subject} · ${barCount(candles)} · ${dateSpan(candles)}`,
@@ -40,6 +50,8 @@ function layOut(report: Report, tape: Tape): Page {
       metricsSection(columns),
       section("Assumptions", "", list(assumptions)),
       shapes && shapeSection(shapes),
+      agent && [quantileSection(agent), relationSection(agent)],
+      checks && section(CHECKS_HEADING, "", list(checkNotes(checks))),
       progress && progressSection(progress),
     ],
   };

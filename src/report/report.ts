@@ -1,14 +1,25 @@
 /** What a report says, gathered from each kind of result. */
 import { type BacktestResult, backtest } from "../backtest/backtest.ts";
+import type { Terms } from "../backtest/terms.ts";
 import { type Candles, sliceCandles } from "../candles/candles.ts";
 import type { Evolution } from "../evolve/evolve.ts";
+import type { AgentTraining } from "../rl/trading/train.ts";
+import { playAgent } from "../trader/agent-rule.ts";
 import { requireCandles } from "../trader/holdout.ts";
 import { loadTrader, type Trader, type TraderTest } from "../trader/trader.ts";
 import type { BarRange } from "../validate/folds.ts";
 import { judge, type Verdict } from "../validate/verdict.ts";
 import type { FoldResult, WalkForward } from "../validate/walk-forward.ts";
-import { assessmentColumns, type Column, HOLD_OUT_HEADING, NO_HOLDOUT, walkForwardColumn } from "./figures.ts";
-import { type Progress, searchProgress } from "./progress.ts";
+import { type AgentInsight, watchAgent } from "./agent-insight.ts";
+import {
+  assessmentColumns,
+  type Column,
+  HOLD_OUT_HEADING,
+  NO_HOLDOUT,
+  type SearchChecks,
+  walkForwardColumn,
+} from "./figures.ts";
+import { agentProgress, type Progress, searchProgress } from "./progress.ts";
 import { mapShapes, type ShapeMap } from "./shape-map.ts";
 
 /** What only the caller knows. All of it is shown as text. */
@@ -19,13 +30,18 @@ export interface ReportOptions {
   symbol?: string;
   /** Shown under the verdict, before the result's own. */
   warnings?: readonly string[];
+  /** From `measureOverfitting`, and from `strongPermutationTest` if it was run. */
+  checks?: SearchChecks;
 }
 
 /** One account's way through some of the bars. Its trades count bars from `start`. */
 export interface Run extends BarRange, Pick<BacktestResult, "trades" | "equity" | "metrics"> {}
 
 /** A report as plain data, which a worker can post to a page. */
-export interface Report extends Required<ReportOptions> {
+export interface Report extends ReportOptions {
+  title: string;
+  symbol: string;
+  warnings: readonly string[];
   /** What was tested. */
   subject: string;
   candles: Candles;
@@ -38,20 +54,25 @@ export interface Report extends Required<ReportOptions> {
   /** The first is the headline. */
   columns: Column[];
   assumptions: readonly string[];
-  progress?: Progress;
+  progress?: Progress[];
   shapes?: ShapeMap;
+  agent?: AgentInsight;
   folds?: Omit<FoldResult, "model">[];
 }
 
 const UNKNOWN_TRAINING = "No verdict: the model does not record its training, so no bars are known to be unseen.";
 
 /**
- * The report of `evolve`, given the same candles.
+ * The report of `evolve` or `train`, given the same candles.
  *
  * @example
  * const page = renderReport(trainingReport(candles, await evolve(candles), { title: "EURUSD" }));
  */
-export function trainingReport(candles: Candles, result: Evolution, options: ReportOptions = {}): Report {
+export function trainingReport(
+  candles: Candles,
+  result: Evolution | AgentTraining,
+  options: ReportOptions = {},
+): Report {
   const { inSample, outOfSample, verdict } = result;
   requireBars(candles, (outOfSample ?? inSample).end);
   const trader = loadTrader(result.model);
@@ -61,8 +82,8 @@ export function trainingReport(candles: Candles, result: Evolution, options: Rep
     holdOut: outOfSample && { start: outOfSample.start, end: outOfSample.end },
     verdict: verdict ?? NO_HOLDOUT.summary,
     columns: assessmentColumns(candles, result),
-    progress: searchProgress(result.history),
-    ...explain(trader),
+    progress: "passes" in result ? searchProgress(result.history) : agentProgress(result.history),
+    ...explain(trader, candles, result.training.terms, outOfSample?.start ?? 0),
   };
 }
 
@@ -78,13 +99,21 @@ export function backtestReport(
   const columns = [{ heading: "Backtest", candles, metrics: test.metrics }];
   let verdict: Report["verdict"] = trader.profile.training ? NO_HOLDOUT.summary : UNKNOWN_TRAINING;
   if (holdOut) {
-    const [unseen, actions] = [sliceCandles(candles, holdOut.start), test.actions.slice(holdOut.start)];
+    const unseen = sliceCandles(candles, holdOut.start);
+    const actions = actionsFrom(holdOut.start, trader, candles, test);
     verdict = judge(unseen, actions, test.terms);
     const { metrics } = backtest(unseen, actions, test.terms);
     if (holdOut.start > 0) columns.unshift({ heading: HOLD_OUT_HEADING, candles: unseen, metrics });
   }
   const runs = [{ ...test, start: 0, end: candles.length }];
-  return { ...describe(trader, candles, test, options), runs, holdOut, verdict, columns, ...explain(trader) };
+  return {
+    ...describe(trader, candles, test, options),
+    runs,
+    holdOut,
+    verdict,
+    columns,
+    ...explain(trader, candles, test.terms, 0),
+  };
 }
 
 /** The report of `walkForward`, given the same candles. */
@@ -112,22 +141,31 @@ function describe(
   { profile }: Trader,
   candles: Candles,
   result: Pick<TraderTest, "assumptions" | "warnings">,
-  { title = "candlenet report", symbol = profile.training?.symbol ?? "", warnings = [] }: ReportOptions,
+  { title = "candlenet report", symbol = profile.training?.symbol ?? "", warnings = [], checks }: ReportOptions,
 ) {
   const subject = profile.kind === "candle" ? "Candle network" : "Agent";
   return {
     title,
     symbol,
     subject,
+    checks,
     candles,
     assumptions: result.assumptions,
     warnings: [...warnings, ...result.warnings],
   };
 }
 
-/** What the model has learned. */
-function explain(trader: Trader): Pick<Report, "shapes"> {
-  return { shapes: mapShapes(trader) };
+/** What the model has learned. An agent shows it by trading from bar `start` on. */
+function explain({ model, profile }: Trader, candles: Candles, terms: Terms, start: number) {
+  return profile.kind === "candle"
+    ? { shapes: mapShapes({ model, profile }) }
+    : { agent: watchAgent(model, profile, candles, terms, start) };
+}
+
+/** The actions for an account that opens at bar `start`. An agent sees its position, so it must decide again. */
+function actionsFrom(start: number, { model, profile }: Trader, candles: Candles, { actions, terms }: TraderTest) {
+  if (profile.kind === "candle" || start === 0) return actions.slice(start);
+  return playAgent(model, profile, candles, terms, start).codes;
 }
 
 /** The bars after the training dates, or all of them if all came before. */
