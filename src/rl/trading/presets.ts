@@ -1,4 +1,4 @@
-import { defaultRecipe, originalRecipe } from "../../candles/features/recipe.ts";
+import { defaultRecipe, originalRecipe, type Recipe } from "../../candles/features/recipe.ts";
 import { AttentionBlock } from "../../layers/attention.ts";
 import { Conv1d } from "../../layers/convolution.ts";
 import type { FQFOptions } from "../../layers/fqf.ts";
@@ -30,15 +30,21 @@ const WARM_UP = 100;
 
 const within = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 
-/** The true range, which a head could not work out from the other features. */
-const RANGE = { name: "atr", settings: { period: 1 }, perAtr: 14 };
+/**
+ * The default features but for the change, then the change and the true range in a unit that hardly moves within a window,
+ * so that two bars compare as their prices do.
+ */
+const compactRecipe: Recipe = {
+  ...defaultRecipe,
+  features: [
+    ...defaultRecipe.features.filter(({ name }) => name !== "change"),
+    { name: "change", perAtr: 60 },
+    { name: "atr", settings: { period: 1 }, perAtr: 60 },
+  ],
+};
 
 const compact: Preset = {
-  layout: {
-    recipe: { ...defaultRecipe, features: [...defaultRecipe.features, RANGE] },
-    window: 20,
-    account: "position",
-  },
+  layout: { recipe: compactRecipe, window: 20, account: "position" },
   encoder: ({ window, recipe }) => [new Relations({ entities: window, features: recipe.features.length })],
   head: { quantiles: 8, cosines: 8, hidden: 32 },
   curiosity: { hidden: 32, shaping: 0.01, bonus: 0.01 },
