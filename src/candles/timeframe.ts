@@ -29,7 +29,7 @@ export function inferTimeframe({ length, time }: Pick<Candles, "length" | "time"
 }
 
 /** Evens out summer time and the lengths of months. */
-function nominalStep(step: number): number {
+export function nominalStep(step: number): number {
   if (step >= 27 * DAY) return Math.round(step / AVERAGE_MONTH) * MONTH;
   return step >= DAY - HOUR ? Math.round(step / DAY) * DAY : step;
 }

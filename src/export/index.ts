@@ -1,2 +1,4 @@
 export { type OnnxOptions, toOnnx } from "./onnx.ts";
 export { importOriginal, inspectOriginal, type OriginalNetwork, type OriginalOptions } from "./original.ts";
+export { importSet, readSet, type SetInput } from "./set.ts";
+export { type Exported, type ExportFormat, type ExportOptions, exportTrader } from "./trader.ts";

@@ -1,0 +1,48 @@
+import { stat } from "node:fs/promises";
+import { dirname, join, parse, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { toOnnx } from "../../export/onnx.ts";
+import { EXPORT_FORMATS, type Exported, type ExportFormat, exportTrader } from "../../export/trader.ts";
+import type { Model } from "../../model/model.ts";
+import { writeFileAtomically } from "../../node/files.ts";
+import { readSection } from "../../serialize/sections.ts";
+import { TRADER_SECTION } from "../../trader/profile.ts";
+import { type CommonFlags, createCommand } from "../flags.ts";
+import { paragraph, print } from "../format.ts";
+import { MODEL_ARGUMENT, withModel } from "../model-file.ts";
+import { checkOutput } from "../output-file.ts";
+
+interface ExportFlags extends CommonFlags {
+  to: ExportFormat;
+  out?: string;
+}
+
+export function exportCommand(): Command {
+  const formats = "onnx, an Expert Advisor for MetaTrader 5 or 4, or the original Expert Advisor's inputs";
+  return createCommand("export", "write a saved model for MetaTrader or ONNX Runtime")
+    .argument("<model>", MODEL_ARGUMENT)
+    .addOption(new Option("--to <format>", formats).choices(Object.keys(EXPORT_FORMATS)).makeOptionMandatory())
+    .option("--out <path>", "a file or a folder (default: named after the model, in this folder)")
+    .action(run);
+}
+
+async function run(modelPath: string, { to, out = ".", json }: ExportFlags): Promise<void> {
+  const isFolder = (await stat(out).catch(() => undefined))?.isDirectory();
+  const main = isFolder ? join(out, parse(modelPath).name + EXPORT_FORMATS[to]) : out;
+  await checkOutput(main, [modelPath]);
+  const { files, notes } = await withModel(modelPath, (model) => convert(model, to, parse(main).name));
+  const paths = files.map(({ name }, index) => (index === 0 ? main : join(dirname(main), name)));
+  for (const path of paths.slice(1)) {
+    if (resolve(path) === resolve(main)) throw new Error(`Cannot write ${main}: its ONNX resource needs that name`);
+    await checkOutput(path, [modelPath]);
+  }
+  // The main file comes last, so that it never lacks its resource.
+  for (let index = files.length - 1; index >= 0; index--) await writeFileAtomically(paths[index], files[index].bytes);
+  print(json, { files: paths, notes }, () => [`Wrote ${paths.join(" and ")}`, ...notes.map((note) => paragraph(note))]);
+}
+
+/** Any network goes to ONNX, whether or not it trades. */
+function convert(model: Model, to: ExportFormat, name: string): Exported {
+  if (to !== "onnx" || readSection(model, TRADER_SECTION)) return exportTrader(model, { to, name });
+  return { files: [{ name, bytes: toOnnx(model) }], notes: [] };
+}

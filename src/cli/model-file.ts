@@ -1,0 +1,28 @@
+/** How every command reads its model. */
+import { extname } from "node:path";
+import { importSet, LARGEST_SET } from "../export/set.ts";
+import type { Model } from "../model/model.ts";
+import { parseFile } from "../node/files.ts";
+import { deserialize } from "../serialize/deserialize.ts";
+import { originalKindOf } from "../serialize/original-signature.ts";
+import { loadTrader, type Trader } from "../trader/trader.ts";
+
+export const MODEL_ARGUMENT = "a .nnw file, or a .set file with the candle network's 63 weights";
+
+/** Gives `use` the network in a model file or a `.set` file. Any error names the file. */
+export function withModel<Result>(path: string, use: (model: Model) => Result): Promise<Result> {
+  if (extname(path).toLowerCase() === ".set") return parseFile(path, (bytes) => use(importSet(bytes)), LARGEST_SET);
+  return parseFile(path, (bytes) => {
+    const original = originalKindOf(bytes);
+    if (!original) return use(deserialize(bytes));
+    throw new Error(
+      `This is a ${original} that the original MQL5 library wrote. It holds no features or trading rule, so no command can use it. ` +
+        'To train that design afresh, run "candlenet train FILE --preset article". ' +
+        'In code, inspectOriginal from "candlenet/export" reads its architecture, and importOriginal the weights of a dense network',
+    );
+  });
+}
+
+export function openTrader(path: string): Promise<Trader> {
+  return withModel(path, loadTrader);
+}

@@ -1,0 +1,122 @@
+/** A trading model as files for other programs. */
+import crc32 from "crc-32";
+import { requireChoice, show } from "../common/checks.ts";
+import { requireKnown } from "../layers/options.ts";
+import type { Model } from "../model/model.ts";
+import { describeModel } from "../serialize/describe.ts";
+import type { Bytes } from "../serialize/read-container.ts";
+import { STAY_OUT } from "../trader/agent-rule.ts";
+import { candleNetwork, DEFAULT_THRESHOLD } from "../trader/rule.ts";
+import { loadTrader, type Trader } from "../trader/trader.ts";
+import { expertSource } from "./mql/expert.ts";
+import { PLATFORMS } from "./mql/platforms.ts";
+import { toOnnx } from "./onnx.ts";
+import { roundAsOriginal, writeSet } from "./set.ts";
+
+/** Each format's file extension. */
+export const EXPORT_FORMATS = { onnx: ".onnx", mql5: ".mq5", mql4: ".mq4", set: ".set" } as const;
+
+/** A format that {@link exportTrader} writes. */
+export type ExportFormat = keyof typeof EXPORT_FORMATS;
+
+/** Settings of {@link exportTrader}. */
+export interface ExportOptions {
+  to: ExportFormat;
+  /** The main file's name without its extension. By default `"candlenet"`. */
+  name?: string;
+}
+
+/** The outcome of {@link exportTrader}. */
+export interface Exported {
+  /** The main one first. They belong in one folder, and the others must keep their names. */
+  files: { name: string; bytes: Uint8Array }[];
+  /** How to use them, and where they will not behave as the model does. */
+  notes: string[];
+}
+
+/** MetaEditor takes a resource's name of at most 63 characters. */
+const PLAIN_NAME = /^\w[\w-]{0,49}$/;
+
+/**
+ * A trading model as an ONNX file, an Expert Advisor, or a `.set` file for the original Expert Advisor.
+ *
+ * @example
+ * const { files, notes } = exportTrader(modelBytes, { to: "mql5", name: "EURUSD_H4" });
+ */
+export function exportTrader(source: Bytes | Model, options: ExportOptions): Exported {
+  const { name = "candlenet" } = requireKnown(options, "to", "name");
+  const to = requireChoice("to", options.to, Object.keys(EXPORT_FORMATS) as ExportFormat[]);
+  if (typeof name !== "string") throw new TypeError(`name must be text, but is ${show(name)}`);
+  const trader = loadTrader(source);
+  const { kind } = trader.profile;
+  if (kind === "agent" && (to === "mql4" || to === "set")) {
+    const reason = to === "set" ? "A .set file holds only the candle network" : "MetaTrader 4 cannot run ONNX";
+    throw new RangeError(`${reason}, and this model is an agent. Export it to mql5 or onnx`);
+  }
+  const main = (bytes: Uint8Array) => ({ name: name + EXPORT_FORMATS[to], bytes });
+  if (to === "onnx") return { files: [main(toOnnx(trader.model))], notes: onnxNotes(trader) };
+  if (to === "set") return { files: [main(toSet(trader))], notes: setNotes(trader) };
+
+  const resource = `${PLAIN_NAME.test(name) ? name : `candlenet-${crc32.str(name) >>> 0}`}.onnx`;
+  // Without the byte-order mark, MetaEditor reads a file in the system's code page.
+  const expert = new TextEncoder().encode(`\uFEFF${expertSource(trader, PLATFORMS[to], { name, resource })}`);
+  const resources = kind === "agent" ? [{ name: resource, bytes: toOnnx(trader.model) }] : [];
+  return { files: [main(expert), ...resources], notes: expertNotes(trader, to) };
+}
+
+function toSet({ model, profile }: Trader): Uint8Array {
+  const outline = (network: Model) =>
+    `${describeModel(network).layers.map(({ type, units, activation = "linear" }) => [type, units, activation])}`;
+  if (outline(model) !== outline(candleNetwork())) {
+    throw new RangeError(
+      "A .set file holds only the 4-4-5-3 network, and this one has other layers. Export it to mql5",
+    );
+  }
+  const terms = profile.training?.terms;
+  const lots = terms?.units ? Number((terms.units / terms.contractSize).toPrecision(12)) : undefined;
+  return writeSet(Array.from(model.getWeights(), roundAsOriginal), lots);
+}
+
+function setNotes({ model, profile }: Trader): string[] {
+  const terms = profile.training?.terms;
+  const differences = [
+    model.getWeights().some((weight) => Math.fround(roundAsOriginal(weight)) !== weight) &&
+      "rounds each weight to two decimals",
+    profile.kind === "candle" && profile.threshold !== DEFAULT_THRESHOLD && `always acts above ${DEFAULT_THRESHOLD}`,
+    Boolean(terms?.stopLoss || terms?.takeProfit) && "sets no stops",
+    terms?.stacking && "holds one position at a time",
+  ].filter(Boolean);
+  const warning = `It will not trade as this model does, since it ${differences.join(", and ")}. An export to mql5 will.`;
+  return [
+    "Load the file as the inputs of the original 4-4-5-3 Expert Advisor.",
+    ...(differences.length ? [warning] : []),
+  ];
+}
+
+function onnxNotes({ model, profile }: Trader): string[] {
+  if (profile.kind === "candle") {
+    return [
+      "The input is a candle's upper shadow, lower shadow and body as shares of its range, and 1 if it rose.",
+      `The output is the probabilities of buy, sell and close. Act on one above ${profile.threshold}, unless the candle has no range.`,
+    ];
+  }
+  const { window, recipe, account, hurdle } = profile;
+  return [
+    `The input is ${window} bars, oldest first, of ${recipe.features.map(({ name }) => name).join(", ")}, and then the account (${account}). The file does the scaling.`,
+    `The output is the values of buy, sell, close and wait. Subtract ${hurdle} from the first two, and take the highest.`,
+    ...(model.stateSlots.length ? ["Start each state input at zero, and feed each next_state output back in."] : []),
+  ];
+}
+
+function expertNotes({ profile }: Trader, to: keyof typeof PLATFORMS): string[] {
+  const agent = profile.kind === "agent" ? profile : undefined;
+  const uses = (...names: string[]) => agent?.recipe.features.some(({ name }) => names.includes(name));
+  return [
+    `Copy ${agent ? "both files" : "it"} to the terminal's ${to.toUpperCase()}\\Experts folder, and compile it in MetaEditor. Run it in the Strategy Tester and on a demo account first.`,
+    !profile.training &&
+      "The model has no record of its training, so the Expert Advisor accepts any chart, and each trade is worth 10,000 unless you set its input Lots.",
+    uses("hour", "weekday", "month", "volume") &&
+      "The agent reads the bars' clock or tick volume, which differ between brokers. It decides as in the backtest only if it was trained on this broker's bars, with their times as exported.",
+    agent?.hurdle === STAY_OUT && "Training found no trade worth its costs, so this agent never opens a position.",
+  ].filter((note) => typeof note === "string");
+}

@@ -1,0 +1,32 @@
+import type { Action } from "../backtest/actions.ts";
+import type { Account } from "../backtest/broker.ts";
+import type { Bar } from "../candles/candles.ts";
+
+/** What a trader says at a bar's close. */
+export interface Decision {
+  /** To be carried out now, at the next bar's open. It is `"wait"` unless `status` is `"decided"`. */
+  action: Action;
+  /** A bar with the last one's time is `"repeated"`, and an earlier one `"late"`. Both are ignored. */
+  status: "decided" | "warmingUp" | "repeated" | "late";
+  /** The candle network's outputs. */
+  probabilities?: Record<Exclude<Action, "wait">, number>;
+  /** The agent's value of each action, in the account's currency. */
+  values?: Record<Action, number>;
+  /** The agent's return from each action at each of the `fractions`. */
+  quantiles?: Record<Action, number[]>;
+}
+
+/** The part of a live trader that depends on the kind of model. */
+export interface Decider {
+  /** How many bars come before the first decision. */
+  readonly warmUp: number;
+  readonly needsVolume: boolean;
+  /** The values that it reads from an account. */
+  readonly accountFields: readonly (keyof Account)[];
+  /** Takes in a checked bar, or throws and stays as it was. */
+  push(bar: Bar): void;
+  /** Call it, or `skip`, once after each bar. */
+  decide(account: Account): Decision;
+  skip(): void;
+  snapshot(): unknown;
+}

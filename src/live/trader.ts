@@ -1,0 +1,186 @@
+import crc32 from "crc-32";
+import type { Account, Journal } from "../backtest/broker.ts";
+import { PaperAccount } from "../backtest/paper.ts";
+import type { Trade } from "../backtest/position.ts";
+import type { Terms, TradingOptions } from "../backtest/terms.ts";
+import { barAt, type Candles } from "../candles/candles.ts";
+import { parseTimeframe, timeframeName } from "../candles/timeframe.ts";
+import { requireNumber, show } from "../common/checks.ts";
+import { requireKnown } from "../layers/options.ts";
+import type { Model } from "../model/model.ts";
+import type { Bytes } from "../serialize/read-container.ts";
+import { attachSection } from "../serialize/sections.ts";
+import { serialize } from "../serialize/serialize.ts";
+import { TRADER_SECTION, type TrainingRecord } from "../trader/profile.ts";
+import { loadTrader, type Trader } from "../trader/trader.ts";
+import { termsFor } from "../trader/transfer.ts";
+import { AgentDecider, type AgentDeciderOptions } from "./agent-decider.ts";
+import { checkBar, type LiveBar } from "./bar.ts";
+import { candleDecider } from "./candle-decider.ts";
+import type { Decider, Decision } from "./decision.ts";
+import { Pace } from "./pace.ts";
+import { checksumOfJson, type Origin, seal, type TraderSnapshot, unseal } from "./snapshot.ts";
+
+/** Settings of {@link createTrader}. */
+export interface LiveOptions extends AgentDeciderOptions {
+  /** Goes on from where a trader of the same model and options stood. */
+  snapshot?: TraderSnapshot;
+  /** Changes to the size and costs of the model's training, for the paper account. */
+  trading?: TradingOptions;
+  /** Such as `"H1"` or `"4h"`, for a model that records none. */
+  timeframe?: string;
+  /** Called for each trade that the paper account closes, before `push` returns. */
+  onTrade?: Journal["onTrade"];
+}
+
+/** A model at work on one closed bar after another. Make one with {@link createTrader}. */
+export class LiveTrader {
+  /** The length of a bar in milliseconds, or `null` if neither the model nor the options give one. */
+  readonly timeframe: number | null;
+  /** The size and costs on the paper account. */
+  readonly terms: Terms;
+  readonly #trader: Trader;
+  readonly #decider: Decider;
+  readonly #pace: Pace;
+  readonly #paper: PaperAccount;
+  readonly #origin: Origin;
+  readonly #onTrade: Journal["onTrade"];
+  readonly #closed: Trade[] = [];
+
+  /** @internal */
+  constructor(trader: Trader, options: LiveOptions) {
+    requireKnown(options, "snapshot", "trading", "timeframe", "onTrade", "fractions", "learn");
+    const { model, profile } = trader;
+    const { snapshot, learn, onTrade } = options;
+    if (learn && profile.kind !== "agent")
+      throw new RangeError("Only an agent can learn online; this is a candle network");
+    this.#trader = trader;
+    this.timeframe = settleTimeframe(profile.training, options.timeframe);
+    this.terms = settleTerms(profile.training, options.trading);
+    const settings = checksumOfJson([this.terms, this.timeframe, learn || false]);
+    this.#origin = { model: crc32.buf(serialize(model)), settings };
+    const state = snapshot === undefined ? undefined : unseal(snapshot, this.#origin);
+    this.#decider =
+      profile.kind === "agent"
+        ? new AgentDecider(model, profile, this.terms, options, state?.decider)
+        : candleDecider(model, profile.threshold);
+    this.#pace = new Pace(this.timeframe, state?.pace);
+    this.#onTrade = onTrade;
+    this.#paper = new PaperAccount(this.terms, { onTrade: onTrade && ((trade) => this.#closed.push(trade)) });
+    if (state) this.#paper.restore(state.paper);
+  }
+
+  /** How many bars must come before the first decision. */
+  get warmUpBars(): number {
+    return this.#decider.warmUp;
+  }
+
+  /** The opening time of the last bar that was taken: ask the feed for those after it. */
+  get lastTime(): number | null {
+    return this.#pace.memory.time;
+  }
+
+  /** The paper account at the last close. It follows every decision, on the backtester's broker. */
+  get account(): Account {
+    return this.#paper.account;
+  }
+
+  /**
+   * Takes in past bars without deciding on them, so the paper account opens no position that the real one lacks. Use it
+   * at the start, and for the bars missed during a stop. Bars that were taken before are ignored.
+   */
+  warmUp(history: Candles | Iterable<LiveBar>): void {
+    if (typeof history !== "object" || history === null || !(Symbol.iterator in history || "close" in history)) {
+      throw new TypeError(`The history must be candles or a list of bars, but is ${show(history)}`);
+    }
+    for (const bar of Symbol.iterator in history ? history : barsOf(history)) {
+      if (this.#take(bar) !== "taken") continue;
+      this.#decider.skip();
+      this.#report();
+    }
+  }
+
+  /**
+   * Decides at a bar's close.
+   *
+   * @param account The real account at that close, for the agent to see in place of the paper one.
+   * @throws For an invalid bar or account, or a bar of another timeframe. The trader is then as it was.
+   */
+  push(bar: LiveBar, account?: Partial<Account>): Decision {
+    if (account !== undefined) {
+      for (const field of this.#decider.accountFields) {
+        requireNumber(`The account's ${field}`, account?.[field] as number, field.endsWith("Units") ? 0 : -Infinity);
+      }
+    }
+    const status = this.#take(bar);
+    if (status !== "taken") return { action: "wait", status };
+    const decision = this.#decider.decide((account ?? this.#paper.account) as Account);
+    this.#paper.order(decision.action);
+    this.#report();
+    return decision;
+  }
+
+  /** All that the trader remembers, as plain JSON, for the option `snapshot`. */
+  snapshot(): TraderSnapshot {
+    const state = { pace: { ...this.#pace.memory }, paper: this.#paper.snapshot(), decider: this.#decider.snapshot() };
+    return seal(state, this.#origin);
+  }
+
+  /** The bytes of a `.nnw` file with the weights as they are now. After learning, its training dates run to the last bar. */
+  saveModel(): Uint8Array {
+    const { model, profile } = this.#trader;
+    const learned = this.#decider instanceof AgentDecider ? this.#decider.learnedModel : undefined;
+    if (!learned || !profile.training) return serialize(model);
+    const to = Math.max(profile.training.to, this.lastTime ?? -Infinity);
+    attachSection(learned, TRADER_SECTION, { ...profile, training: { ...profile.training, to } });
+    return serialize(learned);
+  }
+
+  /** Everything that can refuse a bar comes before anything that changes. */
+  #take(given: LiveBar): "taken" | "repeated" | "late" {
+    const bar = checkBar(given, this.#decider.needsVolume);
+    const last = this.#pace.memory.time;
+    if (last !== null && bar.time <= last) return bar.time === last ? "repeated" : "late";
+    this.#pace.check(bar.time);
+    this.#decider.push(bar);
+    this.#pace.advance(bar.time);
+    this.#paper.push(bar);
+    return "taken";
+  }
+
+  /** The user's code runs last, so that it can neither see nor leave a bar half done. */
+  #report(): void {
+    if (this.#closed.length > 0) for (const trade of this.#closed.splice(0)) this.#onTrade?.(trade);
+  }
+}
+
+/**
+ * A trader for a `.nnw` file or a loaded model, of either kind. It decides exactly as a backtest on the same bars does.
+ *
+ * @example
+ * const trader = createTrader(modelBytes);
+ * trader.warmUp(history);
+ * const { action } = trader.push({ time, open, high, low, close, volume });
+ */
+export function createTrader(model: Bytes | Model, options: LiveOptions = {}): LiveTrader {
+  return new LiveTrader(loadTrader(model), options);
+}
+
+function* barsOf(candles: Candles): Generator<LiveBar> {
+  for (let index = 0; index < candles.length; index++) yield barAt(candles, index);
+}
+
+function settleTimeframe(training: TrainingRecord | null, name: string | undefined): number | null {
+  const stated = name === undefined ? undefined : parseTimeframe(name);
+  if (training && stated !== undefined && stated !== training.timeframe) {
+    throw new RangeError(`The model's timeframe is ${timeframeName(training.timeframe)}, not ${name}`);
+  }
+  return training?.timeframe ?? stated ?? null;
+}
+
+/** No bar has come yet, so one at a price from the training stands in for the candles. */
+function settleTerms(training: TrainingRecord | null, options: TradingOptions = {}): Terms {
+  const [price, zero] = [Float64Array.of(training?.prices[0] ?? 1), Float64Array.of(0)];
+  const candles = { length: 1, time: zero, open: price, high: price, low: price, close: price, volume: zero };
+  return termsFor(training, candles, options).terms;
+}

@@ -1,0 +1,72 @@
+/** Trading models with random weights, which take every action often and need no training. */
+import { resolveTerms } from "../../src/backtest/index.ts";
+import { barAt, computeFeatures, fitScaler, inferTimeframe } from "../../src/candles/index.ts";
+import { Random } from "../../src/common/random.ts";
+import { Dense, GRU, Reshape, sequential, serialize } from "../../src/index.ts";
+import { FQF } from "../../src/layers/fqf.ts";
+import { Standardize } from "../../src/layers/standardize.ts";
+import { createAgent } from "../../src/rl/trading/create-agent.ts";
+import { TradingEnvironment } from "../../src/rl/trading/environment.ts";
+import { PRESETS } from "../../src/rl/trading/presets.ts";
+import { attachSection } from "../../src/serialize/sections.ts";
+import { TRADER_SECTION } from "../../src/trader/profile.ts";
+import { candleNetwork } from "../../src/trader/rule.ts";
+
+export const barsOf = (candles) => Array.from(candles.time, (_, index) => barAt(candles, index));
+
+function save(model, rule, candles, { trading, symbol = null } = {}) {
+  const { time, close, length } = candles;
+  const training = {
+    ...{ symbol, timeframe: inferTimeframe(candles), from: time[0], to: time[length - 1] },
+    prices: [close[0], close[0]],
+    terms: resolveTerms(candles, trading),
+  };
+  attachSection(model, TRADER_SECTION, { ...rule, training });
+  return serialize(model);
+}
+
+export function randomCandleNetwork(seed = 5) {
+  const model = candleNetwork();
+  const random = new Random(seed);
+  model.setWeights(model.getWeights().map(() => (random.integer(601) - 300) / 100));
+  return model;
+}
+
+export function candleTrader(candles, { model = randomCandleNetwork(), threshold = 0.6, ...options } = {}) {
+  return save(model, { kind: "candle", threshold }, candles, options);
+}
+
+/** Its biases start at 0, so that no action is always the best. */
+function unsettle(model) {
+  const random = new Random(1);
+  const kernel = model.layers.at(-1).weights.at(-2);
+  kernel.write(kernel.data.map(() => 2 * random.uniform() - 1));
+  return model;
+}
+
+const ACCOUNT_SCALES = {
+  position: { mean: [0, 0], deviation: [1, 1] },
+  original: { mean: [1e4, 1e4, 1e4, 0, 0, 0, 0, 0, 0], deviation: [1e3, 1e3, 1e3, 1e5, 100, 1e-4, 1e-4, 100, 100] },
+};
+
+/** A small recurrent agent. */
+export function agentTrader(candles, { recipe, account = "position", window = 3, hurdle = 0.01, ...options }) {
+  const { values, width, warmUp } = computeFeatures(candles, recipe);
+  const scaler = fitScaler(values.subarray(warmUp * width), width);
+  const join = (part) => [...Array(window).fill(scaler[part]).flat(), ...ACCOUNT_SCALES[account][part]];
+  const model = sequential({ input: [join("mean").length], seed: 2 })
+    .add(new Standardize({ mean: join("mean"), deviation: join("deviation"), limit: 5 }))
+    .add(new Dense({ units: 8, activation: "tanh" }))
+    .add(new Reshape({ shape: [1, 8] }))
+    .add(new GRU({ units: 8, stateful: true }))
+    .add(new FQF({ actions: 4, quantiles: 4, cosines: 4, hidden: 8 }))
+    .build();
+  return save(unsettle(model), { kind: "agent", recipe, window, account, hurdle }, candles, options);
+}
+
+export function presetTrader(candles, name, options = {}) {
+  const preset = PRESETS[name];
+  const environment = new TradingEnvironment(candles, { ...preset.layout, trading: options.trading });
+  const { model } = createAgent(environment, preset, 100, { seed: 1, curiosity: false, cvar: 1 });
+  return save(unsettle(model), { kind: "agent", ...preset.layout, hurdle: 0 }, candles, options);
+}
