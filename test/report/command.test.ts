@@ -19,7 +19,8 @@ afterAll(() => rmSync(cwd, { recursive: true }));
 
 describe("--report and --trades", () => {
   it.each([
-    ["evolve A&B.csv --passes 100", "Training progress"],
+    ["evolve A&B.csv --passes 100", "Overfitting on the training bars (the hold-out decides)"],
+    ["train A&B.csv --steps 500", "Return quantiles"],
     ["backtest saved.nnw A&B.csv", "Which candles it buys and sells"],
     ["walkforward A&B.csv --passes 50", "Folds"],
   ])("%s", async (line, heading) => {

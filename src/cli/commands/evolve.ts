@@ -5,6 +5,7 @@ import { type EvolveOptions, evolve } from "../../evolve/evolve.ts";
 import { DEFAULT_PASSES, type Progress } from "../../evolve/search.ts";
 import { pool } from "../../jobs/pool.ts";
 import { writeFileAtomically } from "../../node/files.ts";
+import { CHECKS_HEADING, checkNotes } from "../../report/figures.ts";
 import { count, decimal } from "../../report/format.ts";
 import { trainingReport } from "../../report/report.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
@@ -25,7 +26,7 @@ import { checkOutput } from "../output-file.ts";
 import { clearProgress, progressBar } from "../progress.ts";
 import { addReportFlags, prepareReports, type ReportFlags } from "../report-files.ts";
 import { assessmentBlocks, assessmentJson } from "../results.ts";
-import { addPermutationsFlag, checkSearch, searchChecksBlock } from "../search-checks.ts";
+import { addPermutationsFlag, checkSearch } from "../search-checks.ts";
 
 /** The flags of {@link addSearchFlags}. */
 export interface SearchFlags
@@ -79,8 +80,8 @@ async function run(path: string, flags: Flags): Promise<void> {
   const result = await evolve(candles, { ...options, onProgress });
   clearProgress();
   await writeFileAtomically(out, result.model);
-  const saved = await saveReports(() => trainingReport(candles, result, about));
   const checks = await checkSearch(candles, result, options);
+  const saved = await saveReports(() => trainingReport(candles, result, { ...about, checks }));
 
   const { passes, seconds, stopReason } = result;
   const warnings = [...fileWarnings, ...result.warnings];
@@ -89,7 +90,7 @@ async function run(path: string, flags: Flags): Promise<void> {
   print(flags.json, json, () => [
     `${title}\nTried ${count(passes)} networks for the best ${criterion} in ${decimal(seconds)} s${stopped}.`,
     ...assessmentBlocks(candles, result),
-    searchChecksBlock(checks),
+    section(CHECKS_HEADING, checkNotes(checks)),
     section("Warnings", warnings),
     `Saved the model as ${out}${replaces ? ", in place of the file that was there" : ""}.`,
     saved,

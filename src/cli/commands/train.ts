@@ -4,6 +4,7 @@ import { ACTIONS } from "../../backtest/actions.ts";
 import { inferTimeframe, timeframeName } from "../../candles/timeframe.ts";
 import { readBytes, writeFileAtomically } from "../../node/files.ts";
 import { count, decimal, money } from "../../report/format.ts";
+import { trainingReport } from "../../report/report.ts";
 import { REWARDS } from "../../rl/trading/environment.ts";
 import { PRESET_NAMES } from "../../rl/trading/presets.ts";
 import { type AgentTraining, type TrainingProgress, type TrainOptions, train } from "../../rl/trading/train.ts";
@@ -22,6 +23,7 @@ import {
 import { print, section } from "../format.ts";
 import { checkOutput } from "../output-file.ts";
 import { clearProgress, progressBar } from "../progress.ts";
+import { addReportFlags, prepareReports, type ReportFlags } from "../report-files.ts";
 import { assessmentBlocks, assessmentJson } from "../results.ts";
 
 /** The flags of {@link addAgentFlags}. */
@@ -30,14 +32,14 @@ export interface AgentFlags
   stacking?: boolean;
 }
 
-type Flags = CommonFlags & CandleFlags & TrainingFlags & AgentFlags & { resume?: string | true };
+type Flags = CommonFlags & CandleFlags & TrainingFlags & AgentFlags & ReportFlags & { resume?: string | true };
 
 /** The status of a command that Ctrl-C has ended. */
 const INTERRUPTED = 130;
 
 export function trainCommand(): Command {
   const description = "train the reinforcement-learning agent, and test it on bars that it never saw";
-  const groups = [addThreadsFlag, addTrainingFlags, addAgentFlags, addTradingFlags, addCandleFlags];
+  const groups = [addThreadsFlag, addTrainingFlags, addReportFlags, addAgentFlags, addTradingFlags, addCandleFlags];
   const resume = new Option("--resume [checkpoint]", "go on from a .icm file (default: the one beside the model)");
   return createCommand("train", description, ...groups)
     .addOption(resume.helpGroup("Training:"))
@@ -62,6 +64,8 @@ async function run(path: string, flags: Flags): Promise<void> {
   const file = await openCandles(path, flags);
   const paths = outputPaths(path, file, flags);
   const existing = await Promise.all(Object.values(paths).map((output) => checkOutput(output, [path])));
+  const inputs = typeof flags.resume === "string" ? [path, flags.resume] : [path];
+  const saveReports = await prepareReports(flags, [...inputs, ...Object.values(paths)]);
   const resume = flags.resume && (await readBytes(flags.resume === true ? paths.checkpoint : flags.resume));
 
   const controller = new AbortController();
@@ -83,6 +87,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     await writeFileAtomically(paths.forward, result.curiosity.forward);
     await writeFileAtomically(paths.inverse, result.curiosity.inverse);
   }
+  const saved = await saveReports(() => trainingReport(file.candles, result, file.about));
 
   const { design, steps, updates, seconds, stopReason, hurdle, actionCounts } = result;
   const files = [paths.model, ...(result.curiosity ? [paths.forward, paths.inverse] : []), paths.checkpoint];
@@ -93,6 +98,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     ...assessmentBlocks(file.candles, result),
     section("Warnings", warnings),
     `Saved ${files.join(", ")}${existing.includes(true) ? ", in place of the files that were there" : ""}.`,
+    saved,
   ]);
   if (stopReason !== "aborted") return;
   console.error(`Interrupted at step ${count(steps)}. Add --resume to the same command to go on.`);
