@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { backtestCommand } from "./commands/backtest.ts";
 import { evolveCommand } from "./commands/evolve.ts";
+import { exportCommand } from "./commands/export.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { predictCommand } from "./commands/predict.ts";
 import { sweepCommand } from "./commands/sweep.ts";
@@ -20,6 +21,7 @@ const COMMANDS = [
   backtestCommand,
   predictCommand,
   walkforwardCommand,
+  exportCommand,
   sweepCommand,
   workerCommand,
 ];

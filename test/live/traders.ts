@@ -61,12 +61,12 @@ export function agentTrader(candles, { recipe, account = "position", window = 3,
     .add(new GRU({ units: 8, stateful: true }))
     .add(new FQF({ actions: 4, quantiles: 4, cosines: 4, hidden: 8 }))
     .build();
-  return save(unsettle(model), { kind: "agent", recipe, window, account, hurdle }, candles, options);
+  return save(unsettle(model), { kind: "agent", recipe, window, account, hurdle, discount: 0.9 }, candles, options);
 }
 
 export function presetTrader(candles, name, options = {}) {
   const preset = PRESETS[name];
   const environment = new TradingEnvironment(candles, { ...preset.layout, trading: options.trading });
   const { model } = createAgent(environment, preset, 100, { seed: 1, curiosity: false, cvar: 1 });
-  return save(unsettle(model), { kind: "agent", ...preset.layout, hurdle: 0 }, candles, options);
+  return save(unsettle(model), { kind: "agent", ...preset.layout, hurdle: 0, discount: 0.9 }, candles, options);
 }

@@ -1,23 +1,23 @@
 import type { Command } from "commander";
-import { parseFile } from "../../node/files.ts";
 import { backtestReport } from "../../report/report.ts";
-import { backtestTrader, loadTrader } from "../../trader/trader.ts";
+import { backtestTrader } from "../../trader/trader.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
 import { addThreadsFlag, addTradingFlags, type CommonFlags, createCommand, tradingOptions } from "../flags.ts";
 import { print, section } from "../format.ts";
+import { MODEL_ARGUMENT, openTrader } from "../model-file.ts";
 import { addReportFlags, prepareReports, type ReportFlags } from "../report-files.ts";
 import { metricsTable } from "../results.ts";
 
 export function backtestCommand(): Command {
   const description = "test a saved model; the size and costs are those of its training, unless flags change them";
   return createCommand("backtest", description, addThreadsFlag, addReportFlags, addTradingFlags, addCandleFlags)
-    .argument("<model>", "a .nnw file")
+    .argument("<model>", MODEL_ARGUMENT)
     .argument("<file>", "a candle file")
     .action(run);
 }
 
 async function run(modelPath: string, path: string, flags: CommonFlags & CandleFlags & ReportFlags): Promise<void> {
-  const trader = await parseFile(modelPath, loadTrader);
+  const trader = await openTrader(modelPath);
   const { candles, symbol, title, about, warnings: fileWarnings } = await openCandles(path, flags);
   const saveReports = await prepareReports(flags, [modelPath, path]);
   const result = backtestTrader(trader, candles, { ...tradingOptions(flags), symbol });

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import type { Candles } from "../../candles/candles.ts";
 import { isoTime } from "../../candles/tally.ts";
-import { parseFile } from "../../node/files.ts";
-import { type Decisions, decide, loadTrader } from "../../trader/trader.ts";
+import { type Decisions, decide } from "../../trader/trader.ts";
 import { compareWithTraining } from "../../trader/transfer.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
 import { addThreadsFlag, type CommonFlags, createCommand } from "../flags.ts";
 import { print, printWarnings } from "../format.ts";
+import { MODEL_ARGUMENT, openTrader } from "../model-file.ts";
 
 export function predictCommand(): Command {
   return createCommand(
@@ -15,13 +15,13 @@ export function predictCommand(): Command {
     addThreadsFlag,
     addCandleFlags,
   )
-    .argument("<model>", "a .nnw file")
+    .argument("<model>", MODEL_ARGUMENT)
     .argument("<file>", "a candle file")
     .action(run);
 }
 
 async function run(modelPath: string, path: string, flags: CommonFlags & CandleFlags): Promise<void> {
-  const trader = await parseFile(modelPath, loadTrader);
+  const trader = await openTrader(modelPath);
   const { candles, symbol, warnings: fileWarnings } = await openCandles(path, flags);
   const decisions = decide(trader, candles);
   const warnings = [...compareWithTraining(trader.profile.training, candles, symbol), ...fileWarnings];
