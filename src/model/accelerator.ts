@@ -29,3 +29,11 @@ export interface Accelerator {
   /** As `Evaluator.score`. */
   score(trainer: Trainer, data: Dataset, batchSize: number): Work<Scores>;
 }
+
+/** Runs an agent's updates on a device, many at a time. Whenever it is idle, the host holds all of the agent. */
+export interface UpdateAccelerator {
+  /** Whether the agent owes enough updates to be worth a visit to the device. */
+  readonly isDue: boolean;
+  /** Makes all the updates that the agent owes. */
+  catchUp(): Promise<void>;
+}

@@ -5,6 +5,7 @@ import { Dense } from "../layers/dense.ts";
 import { FQF, type FQFOptions } from "../layers/fqf.ts";
 import type { Layer } from "../layers/layer.ts";
 import { Flatten } from "../layers/reshaping.ts";
+import type { UpdateAccelerator } from "../model/accelerator.ts";
 import { Model, sequential } from "../model/model.ts";
 import { bestAction, headOf, Policy } from "../model/policy.ts";
 import { Executable } from "../runtime/executable.ts";
@@ -46,6 +47,8 @@ export class Agent implements GreedyPolicy {
   readonly settings: AgentSettings;
   /** @internal */
   readonly learner: Learner;
+  /** @internal Set by `useWebGpu`. */
+  accelerator: UpdateAccelerator | undefined;
   readonly #replay: Replay;
   readonly #update: Executable;
   /** Follows the episode that is being learned from, so that `act` can serve another meanwhile. */
@@ -149,7 +152,7 @@ export class Agent implements GreedyPolicy {
   observe(action: number, result: StepResult): void {
     this.remember(action, result);
     const { graph } = this.learner;
-    while (this.updateDue) {
+    while (this.updatesOwed > 0) {
       this.prepareUpdate(graph.inputs.map((_, index) => this.#update.input(index)));
       this.finishUpdate(this.#update.execute() ? this.#update.output(0)[0] : NaN);
     }
@@ -163,7 +166,7 @@ export class Agent implements GreedyPolicy {
     return writeAgent(state, this.learner, this.#replay, this.#explorer);
   }
 
-  /** @internal The first half of `observe`. Another back end can then run `learner.graph` while `updateDue`. */
+  /** @internal The first half of `observe`. Another back end can then run `learner.graph` for the `updatesOwed`. */
   remember(action: number, result: StepResult): void {
     const counts = this.#counts;
     const previous = this.#requireEpisode();
@@ -186,14 +189,14 @@ export class Agent implements GreedyPolicy {
   }
 
   /** @internal */
-  get updateDue(): boolean {
-    return this.#counts.updatesOwed >= 1;
+  get updatesOwed(): number {
+    return Math.floor(this.#counts.updatesOwed);
   }
 
-  /** @internal Fills one array for each input of `learner.graph`. */
-  prepareUpdate(inputs: readonly Float32Array[]): void {
+  /** @internal Fills one array for each input of `learner.graph`, for the update after `unfinished` others. */
+  prepareUpdate(inputs: readonly Float32Array[], unfinished = 0): void {
     this.#counts.updatesOwed--;
-    this.learner.write(inputs, this.#replay, this.#random, this.#counts.steps);
+    this.learner.write(inputs, this.#replay, this.#random, this.#counts.steps, this.learner.updates + unfinished);
   }
 
   /** @internal Takes the graph's output, or NaN if its guard stopped it. */

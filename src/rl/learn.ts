@@ -49,12 +49,15 @@ export async function learn(agent: Agent, environment: Environment, options: Lea
   const end = first + requireInteger("steps", options.steps, 0);
   if (!evaluate) agent.forgetBest();
 
+  const { accelerator } = agent;
   const slicer = new TimeSlicer();
   for (let step = first; step < end && !signal?.aborted; step++) {
     const restart = step === first && !options.continueEpisode;
     if (restart || !agent.inEpisode) agent.begin(environment.reset(agent.episodeSeed()));
     const action = agent.explore();
-    agent.observe(action, environment.step(action));
+    if (accelerator) agent.remember(action, environment.step(action));
+    else agent.observe(action, environment.step(action));
+    if (accelerator?.isDue || step === end - 1) await accelerator?.catchUp();
     if (evaluate && step % evaluateEvery === 0) await agent.keepIfBest(evaluate);
     if (!slicer.due) continue;
     await onProgress?.(agent.progress);

@@ -82,12 +82,13 @@ export class Learner {
     return this.optimizations[1].steps;
   }
 
-  /** Fills one array for each of the graph's inputs. */
-  write([key, rates, ...batch]: readonly Float32Array[], replay: Replay, random: Random, step: number): void {
+  /** Fills one array for each of the graph's inputs, for the update that follows `updates` others. */
+  write(inputs: readonly Float32Array[], replay: Replay, random: Random, step: number, updates = this.updates): void {
+    const [key, rates, ...batch] = inputs;
     const { learningRate, weightDecay, fractionRate } = this.#settings;
     const current = optimizers(rampAt(learningRate, step), rampAt(weightDecay, step), fractionRate);
     key.set([random.integer(2 ** 24), random.integer(2 ** 24)]);
-    rates.set(current.flatMap((optimizer) => optimizer.coefficients(this.updates)));
+    rates.set(current.flatMap((optimizer) => optimizer.coefficients(updates)));
     writeBatch(batch, replay, random, this.#settings);
   }
 

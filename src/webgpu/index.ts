@@ -1,6 +1,8 @@
 import { show } from "../common/checks.ts";
 import { Model } from "../model/model.ts";
+import type { Agent } from "../rl/agent.ts";
 import { DeviceAccelerator } from "./accelerator.ts";
+import { AgentUpdates } from "./agent-updates.ts";
 import { requestDevice } from "./connect.ts";
 import { Gpu } from "./gpu.ts";
 
@@ -30,16 +32,21 @@ function sharedGpu(): Promise<Gpu> {
 }
 
 /**
- * Has a model's `fit` and `predictAsync` run on the GPU. The weights come back after each epoch, so everything else, such
- * as `predict` and saving, works as before. There is nothing to dispose of.
+ * Has a model's `fit` and `predictAsync`, or the updates in an agent's `learn`, run on the GPU. The weights come back after
+ * each epoch or block of updates, so everything else, such as `predict` and saving, works as before. There is nothing to
+ * dispose of.
  *
- * @throws If there is no WebGPU adapter. The model then stays on the processor.
+ * @throws If there is no WebGPU adapter. The model or agent then stays on the processor.
  * @example
  * await useWebGpu(model);
  * await model.fit(x, y, { loss: "mse", epochs: 10, batchSize: 256 });
  */
-export async function useWebGpu(model: Model, { device }: WebGpuOptions = {}): Promise<void> {
-  if (!(model instanceof Model)) throw new TypeError(`useWebGpu needs a built model, but got ${show(model)}`);
+export async function useWebGpu(target: Model | Agent, { device }: WebGpuOptions = {}): Promise<void> {
+  // Naming the class Agent would put it into every bundle that trains a model.
+  if (!(target instanceof Model || target?.learner)) {
+    throw new TypeError(`useWebGpu needs a built model or an agent, but got ${show(target)}`);
+  }
   const gpu = device === undefined ? await sharedGpu() : gpuOn(device);
-  if (model.accelerator?.device !== gpu) model.accelerator = new DeviceAccelerator(gpu);
+  if (!(target instanceof Model)) target.accelerator = new AgentUpdates(target, gpu);
+  else if (target.accelerator?.device !== gpu) target.accelerator = new DeviceAccelerator(gpu);
 }

@@ -17,7 +17,7 @@ export class Rounds {
   }
 
   /** Runs a graph at least once, and at most `wanted` times. */
-  async run(graph: Graph, wanted: number, fill: FillInputs, options: RunOptions) {
+  async run(graph: Graph, wanted: number, fill: FillInputs, options: RunOptions = {}) {
     const moved = [...graph.inputs, ...graph.outputs.map(({ shape }) => shape)].map(sizeOf);
     const fed = (options.feedback ?? []).map(([, input]) => -2 * moved[input]);
     const fitting = Math.ceil(ROUND_SIZE / [...moved, ...fed].reduce((a, b) => a + b));

@@ -32,7 +32,11 @@ export interface AgentFlags
   stacking?: boolean;
 }
 
-type Flags = CommonFlags & CandleFlags & TrainingFlags & AgentFlags & ReportFlags & { resume?: string | true };
+type Flags = CommonFlags &
+  CandleFlags &
+  TrainingFlags &
+  AgentFlags &
+  ReportFlags & { resume?: string | true; gpu?: boolean };
 
 /** The status of a command that Ctrl-C has ended. */
 const INTERRUPTED = 130;
@@ -43,6 +47,7 @@ export function trainCommand(): Command {
   const resume = new Option("--resume [checkpoint]", "go on from a .icm file (default: the one beside the model)");
   return createCommand("train", description, ...groups)
     .addOption(resume.helpGroup("Training:"))
+    .addOption(new Option("--gpu", "run the updates on the GPU (needs the package webgpu)").helpGroup("Training:"))
     .argument("<file>", "a candle file")
     .action(run);
 }
@@ -77,6 +82,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     symbol: file.symbol,
     trading: { ...tradingOptions(flags), stacking: flags.stacking },
     resume: resume || undefined,
+    accelerate: flags.gpu ? (await import("../../webgpu/index.ts")).useWebGpu : undefined,
     signal: controller.signal,
     onProgress: (progress) => show(Math.min(1, progress.steps / progress.total), describeProgress(progress)),
     onCheckpoint: (checkpoint) => writeFileAtomically(paths.checkpoint, checkpoint),

@@ -7,6 +7,7 @@ import { serialize } from "../../serialize/serialize.ts";
 import { playAgent, STAY_OUT } from "../../trader/agent-rule.ts";
 import { type Assessment, assess, type HoldoutOptions, trainingSet } from "../../trader/holdout.ts";
 import { type AgentProfile, TRADER_SECTION } from "../../trader/profile.ts";
+import type { Agent } from "../agent.ts";
 import type { Progress } from "../learn.ts";
 import { type Design, type Evaluation, Run } from "./run.ts";
 
@@ -33,6 +34,8 @@ export interface TrainOptions extends HoldoutOptions, Partial<Design> {
   steps?: number;
   /** A checkpoint of a run on the same bars and terms, to go on from. */
   resume?: Bytes;
+  /** Gets the agent before it learns. Pass `useWebGpu`, from `candlenet/webgpu`, to have its updates run on the GPU. */
+  accelerate?: (agent: Agent) => Promise<void>;
   /** Ends learning between two steps. The agent is then saved and tested as it stands. */
   signal?: AbortSignal;
   /** Called every few hundredths of a second. */
@@ -71,6 +74,7 @@ export async function train(candles: Candles, options: TrainOptions = {}): Promi
   const training = trainingSet(candles, options);
   if (options.steps !== undefined) requireInteger("steps", options.steps);
   const run = new Run(training, options);
+  await options.accelerate?.(run.agent);
   const started = performance.now();
   await learnAndSave(run, options);
   const seconds = (performance.now() - started) / 1000;
