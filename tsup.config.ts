@@ -1,30 +1,20 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { defineConfig, type Options } from "tsup";
+import manifest from "./package.json" with { type: "json" };
 import { pageAssets } from "./page-assets.config.ts";
 
-const subpaths = [
-  "candles",
-  "datasets",
-  "backtest",
-  "validate",
-  "evolve",
-  "rl",
-  "live",
-  "export",
-  "report",
-  "node",
-  "webgpu",
-  "sweep",
-];
-const present = (entries: string[][]) => Object.fromEntries(entries.filter(([, path]) => existsSync(path)));
-const libraries = present([["index", "src/index.ts"], ...subpaths.map((name) => [name, `src/${name}/index.ts`])]);
+const subpaths = Object.keys(manifest.exports).flatMap((path) => path.match(/^\.\/(\w+)$/)?.[1] ?? []);
+const libraries = {
+  index: "src/index.ts",
+  ...Object.fromEntries(subpaths.map((name) => [name, `src/${name}/index.ts`])),
+};
 // Workers are found by name beside the chunk that starts them, so every file lands in one folder.
-const programs = present([
-  ["cli", "src/cli/main.ts"],
-  ["kernel-worker", "src/runtime/kernel-worker.ts"],
-  ["job-worker", "src/jobs/job-worker.ts"],
-  ["sweep-worker", "src/sweep/sweep-worker.ts"],
-]);
+const programs = {
+  cli: "src/cli/main.ts",
+  "kernel-worker": "src/runtime/kernel-worker.ts",
+  "job-worker": "src/job-worker.ts",
+  "sweep-worker": "src/sweep/sweep-worker.ts",
+};
 
 // Loading these as packages would double the time to a first prediction, so the parts in use are built in.
 const builtIn = { "crc-32": "LICENSE", "pure-rand": "LICENSE", valibot: "LICENSE.md" };
@@ -41,10 +31,11 @@ const common = {
   define: pageAssets,
   removeNodeProtocol: false,
   noExternal: Object.keys(builtIn),
-  dts: { entry: libraries },
 } satisfies Options;
 
-export default defineConfig([
+export default defineConfig(({ dts = true }) => [
   { ...common, format: "esm", entry: { ...libraries, ...programs }, onSuccess: writeNotices },
   { ...common, format: "cjs", entry: libraries, shims: true, treeshake: true },
+  // One run of the type checker serves both formats.
+  ...(dts ? [{ format: ["esm", "cjs"], entry: libraries, dts: { only: true } } satisfies Options] : []),
 ]);

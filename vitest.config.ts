@@ -1,11 +1,17 @@
 import { defineConfig } from "vitest/config";
 import { pageAssets } from "./page-assets.config.ts";
 
-export default defineConfig({
+/** Suites that take minutes, or need programs other than Node. */
+const slowSuites = ["test/{browser,webgpu,docs,package,stress}/**", "test/report/chromium.test.ts"];
+
+export default defineConfig(({ mode }) => ({
   define: pageAssets,
   test: {
     include: ["test/**/*.test.ts"],
+    exclude: mode === "full" ? [] : slowSuites,
+    globalSetup: ["test/support/requirements.ts"],
     setupFiles: ["test/support/setup.ts"],
-    testTimeout: 120_000,
+    testTimeout: 180_000,
+    hookTimeout: 300_000,
   },
-});
+}));

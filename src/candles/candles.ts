@@ -67,3 +67,14 @@ export function barAt(candles: Candles, index: number): Bar {
 export function isConsistent({ open, high, low, close }: Candles, bar: number): boolean {
   return high[bar] >= Math.max(open[bar], close[bar]) && low[bar] <= Math.min(open[bar], close[bar]);
 }
+
+/** The bars from `start` up to, but not including, `end`. */
+export interface BarRange {
+  start: number;
+  end: number;
+}
+
+/** Whether moves can be taken as ratios. At or across zero only differences mean anything. */
+export function hasPositivePrices({ open, high, low, close }: Candles): boolean {
+  return [open, high, low, close].every((prices) => prices.every((price) => price > 0));
+}

@@ -10,7 +10,7 @@ import {
 } from "../report/figures.ts";
 import { money } from "../report/format.ts";
 import type { Assessment } from "../trader/holdout.ts";
-import type { Verdict } from "../validate/verdict.ts";
+import type { Verdict } from "../verdict/verdict.ts";
 import { section, table } from "./format.ts";
 
 export function metricsTable(columns: readonly Column[]): string {

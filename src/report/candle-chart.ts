@@ -1,5 +1,5 @@
 /** A stretch of candles with its trades. The page's script draws it again, with this same code, as the reader moves. */
-import type { BarRange } from "../validate/folds.ts";
+import type { BarRange } from "../candles/candles.ts";
 import { type Axis, band, chart, extent, spanAxis, valueAxis } from "./chart.ts";
 import { count, dateTime, decimal, money, placesFor } from "./format.ts";
 import { type Html, html, table, tone, toned } from "./html.ts";

@@ -1,4 +1,4 @@
-import type { BarRange } from "../validate/folds.ts";
+import type { BarRange } from "../candles/candles.ts";
 import { candleChart, firstView, type Mark, type Tape } from "./candle-chart.ts";
 import { tradesToCsv } from "./csv.ts";
 import { count } from "./format.ts";

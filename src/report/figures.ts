@@ -3,8 +3,8 @@ import type { Metrics } from "../backtest/metrics.ts";
 import { type Candles, sliceCandles } from "../candles/candles.ts";
 import type { Assessment, SideResult } from "../trader/holdout.ts";
 import type { Overfitting, StrongTest } from "../validate/search-checks.ts";
-import type { Verdict } from "../validate/verdict.ts";
 import type { FoldResult, WalkForward } from "../validate/walk-forward.ts";
+import type { Verdict } from "../verdict/verdict.ts";
 import { count, date, dateSpan, decimal, duration, money, percent } from "./format.ts";
 
 /** One backtest in a table of metrics. */

@@ -1,15 +1,15 @@
 /** What a report says, gathered from each kind of result. */
 import { type BacktestResult, backtest } from "../backtest/backtest.ts";
 import type { Terms } from "../backtest/terms.ts";
+import type { BarRange } from "../candles/candles.ts";
 import { type Candles, sliceCandles } from "../candles/candles.ts";
 import type { Evolution } from "../evolve/evolve.ts";
 import type { AgentTraining } from "../rl/trading/train.ts";
 import { playAgent } from "../trader/agent-rule.ts";
 import { requireCandles } from "../trader/holdout.ts";
 import { loadTrader, type Trader, type TraderTest } from "../trader/trader.ts";
-import type { BarRange } from "../validate/folds.ts";
-import { judge, type Verdict } from "../validate/verdict.ts";
 import type { FoldResult, WalkForward } from "../validate/walk-forward.ts";
+import { judge, type Verdict } from "../verdict/verdict.ts";
 import { type AgentInsight, watchAgent } from "./agent-insight.ts";
 import {
   assessmentColumns,

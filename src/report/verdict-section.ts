@@ -1,4 +1,4 @@
-import type { Verdict } from "../validate/verdict.ts";
+import type { Verdict } from "../verdict/verdict.ts";
 import { profitBars } from "./chart.ts";
 import { baselineProfits, type Column, MAIN_FIGURES, verdictNotes } from "./figures.ts";
 import { money } from "./format.ts";

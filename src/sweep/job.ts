@@ -2,8 +2,8 @@
 import type { Metrics } from "../backtest/metrics.ts";
 import type { Candles } from "../candles/candles.ts";
 import { trainBy } from "../validate/trainers.ts";
-import type { Verdict } from "../validate/verdict.ts";
 import { walkForward } from "../validate/walk-forward.ts";
+import type { Verdict } from "../verdict/verdict.ts";
 import { unpackCandles } from "./packed-candles.ts";
 import { type Settings, toOptions } from "./settings.ts";
 

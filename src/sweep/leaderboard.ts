@@ -1,7 +1,7 @@
 /** Ranks a sweep's results, and corrects their verdicts for how many there are. */
 import { max, median, min } from "simple-statistics";
 import { getOrCreate } from "../common/collections.ts";
-import type { Verdict } from "../validate/verdict.ts";
+import type { Verdict } from "../verdict/verdict.ts";
 import type { JobResult, Task } from "./job.ts";
 import type { Settings } from "./settings.ts";
 

@@ -4,11 +4,11 @@ import { type BacktestResult, backtest } from "../backtest/backtest.ts";
 import { describeTerms } from "../backtest/describe.ts";
 import { resolveTerms } from "../backtest/resolve.ts";
 import type { Terms, TradingOptions } from "../backtest/terms.ts";
+import type { BarRange } from "../candles/candles.ts";
 import { type Candles, sliceCandles } from "../candles/candles.ts";
 import { inferTimeframe } from "../candles/timeframe.ts";
 import { requireNumber } from "../common/checks.ts";
-import type { BarRange } from "../validate/folds.ts";
-import { judge, type Verdict } from "../validate/verdict.ts";
+import { judge, type Verdict } from "../verdict/verdict.ts";
 import type { TrainingRecord } from "./profile.ts";
 
 /** The settings that all trainers take. */

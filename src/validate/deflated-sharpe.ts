@@ -1,6 +1,6 @@
 import { mean, probit, sampleVariance } from "simple-statistics";
 import { requireInteger, requireNumber } from "../common/checks.ts";
-import { normalProbability } from "./normal.ts";
+import { normalProbability } from "../verdict/normal.ts";
 
 const EULER_GAMMA = 0.5772156649;
 

@@ -1,10 +1,5 @@
+import type { BarRange } from "../candles/candles.ts";
 import { requireInteger } from "../common/checks.ts";
-
-/** The bars from `start` up to, but not including, `end`. */
-export interface BarRange {
-  start: number;
-  end: number;
-}
 
 /** One step of a walk-forward test. */
 export interface Fold {

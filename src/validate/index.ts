@@ -1,4 +1,7 @@
-export type { Baselines, Costs, RolloverProfit } from "./context.ts";
+export type { BarRange } from "../candles/candles.ts";
+export type { Baselines, Costs, RolloverProfit } from "../verdict/context.ts";
+export { circularShiftTest, permutationPValue, type ShiftTest } from "../verdict/permutation.ts";
+export { judge, type Outcome, type Verdict, type VerdictOptions } from "../verdict/verdict.ts";
 export {
   deflatedSharpe,
   expectedMaximum,
@@ -8,9 +11,8 @@ export {
   summariseTrials,
   type Trials,
 } from "./deflated-sharpe.ts";
-export { type BarRange, type Fold, type FoldOptions, layoutFolds } from "./folds.ts";
+export { type Fold, type FoldOptions, layoutFolds } from "./folds.ts";
 export { overfittingProbability } from "./overfitting.ts";
-export { circularShiftTest, permutationPValue, type ShiftTest } from "./permutation.ts";
 export {
   measureOverfitting,
   type Overfitting,
@@ -31,5 +33,4 @@ export {
   type SyntheticMarket,
 } from "./synthetic.ts";
 export type { MethodOptions } from "./trainers.ts";
-export { judge, type Outcome, type Verdict, type VerdictOptions } from "./verdict.ts";
 export { type FoldResult, type WalkForward, type WalkForwardOptions, walkForward } from "./walk-forward.ts";

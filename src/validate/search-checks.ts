@@ -5,9 +5,9 @@ import { Random } from "../common/random.ts";
 import { type Evolution, type EvolveOptions, evolve, trialReturns } from "../evolve/evolve.ts";
 import { runAll } from "../jobs/run-all.ts";
 import { trainingSet } from "../trader/holdout.ts";
+import { permutationPValue } from "../verdict/permutation.ts";
 import { deflatedSharpe, returnMoments, summariseTrials, type Trials } from "./deflated-sharpe.ts";
 import { overfittingProbability } from "./overfitting.ts";
-import { permutationPValue } from "./permutation.ts";
 import { shuffleMarket } from "./shuffle.ts";
 import type { Repeatable } from "./trainers.ts";
 

@@ -1,11 +1,6 @@
-import type { Candles } from "../candles/candles.ts";
+import { type Candles, hasPositivePrices } from "../candles/candles.ts";
 import { requireInteger } from "../common/checks.ts";
 import { Random } from "../common/random.ts";
-
-/** Whether moves can be taken as ratios. At or across zero only differences mean anything. */
-export function hasPositivePrices({ open, high, low, close }: Candles): boolean {
-  return [open, high, low, close].every((prices) => prices.every((price) => price > 0));
-}
 
 /**
  * A market with the same bar shapes and the same gaps between bars, each in a random order, and its prices rebuilt.

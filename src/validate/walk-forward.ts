@@ -7,9 +7,9 @@ import { type Candles, sliceCandles } from "../candles/candles.ts";
 import { runAll } from "../jobs/run-all.ts";
 import { requireCandles, type SideResult, trainingSet } from "../trader/holdout.ts";
 import { decide, loadTrader } from "../trader/trader.ts";
+import { judge, type Verdict } from "../verdict/verdict.ts";
 import { chooseFoldSizes, type Fold, type FoldOptions, layoutFolds } from "./folds.ts";
 import { type MethodOptions, trainBy } from "./trainers.ts";
-import { judge, type Verdict } from "./verdict.ts";
 
 /** Settings of {@link walkForward}: the folds, and the options of the trainer that `method` names. */
 export type WalkForwardOptions = MethodOptions &

@@ -1,11 +1,7 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { findProgram } from "./programs.ts";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
+const executablePath = findProgram("chromium");
 
 /** Whether `chromium` is on the PATH. Use it with `describe.skipIf`. */
 export const hasChromium = executablePath !== undefined;

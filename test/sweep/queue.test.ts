@@ -30,8 +30,8 @@ import {
   until,
 } from "./support.ts";
 
-// These wait for locks and connections to time out, so only `npm run test:redis` runs them.
-const runsSlowTests = import.meta.env.MODE === "redis";
+// These wait for locks and connections to time out, so only `npm run test:full` runs them.
+const runsSlowTests = import.meta.env.MODE === "full";
 
 const { candles } = randomWalk({ bars: 600 });
 const GRID = "sweep a.csv --seeds 40 --passes 1500 --json";
@@ -137,7 +137,7 @@ describe.skipIf(!hasRedis)("a queue (needs redis-server)", () => {
   });
 });
 
-describe.skipIf(!hasRedis || !runsSlowTests)("a queue in trouble (needs redis-server and npm run test:redis)", () => {
+describe.skipIf(!hasRedis || !runsSlowTests)("a queue in trouble (needs redis-server and npm run test:full)", () => {
   let expected = null;
 
   async function expectWhole(coordinator) {

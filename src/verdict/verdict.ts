@@ -5,7 +5,7 @@ import { endOfTrade } from "../backtest/metrics.ts";
 import type { Trade } from "../backtest/position.ts";
 import { resolveTerms } from "../backtest/resolve.ts";
 import type { Terms, TradingOptions } from "../backtest/terms.ts";
-import type { Candles } from "../candles/candles.ts";
+import { type Candles, hasPositivePrices } from "../candles/candles.ts";
 import { requireInteger, requireNumber } from "../common/checks.ts";
 import {
   type Baselines,
@@ -17,7 +17,6 @@ import {
   rolloverProfit,
 } from "./context.ts";
 import { circularShiftTest, type ShiftTest } from "./permutation.ts";
-import { hasPositivePrices } from "./shuffle.ts";
 import { summarise } from "./summary.ts";
 
 /** The first test that a result failed, in the order they are applied, or `"evidence"` if it passed them all. */

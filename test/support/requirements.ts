@@ -1,0 +1,25 @@
+import { findProgram } from "./programs.ts";
+import { hasRealData } from "./real-data.ts";
+
+const PROGRAMS = {
+  chromium: "the report, the playground, bundles and WebGPU",
+  "redis-server": "queued sweeps",
+  "g++": "Expert Advisors compiled as C++",
+};
+
+/** Ends a run by saying which suites need more than Node. The full run refuses to start without the programs. */
+export default function setup({ config }) {
+  const isFull = config.mode === "full";
+  const missing = Object.keys(PROGRAMS).filter((name) => !findProgram(name));
+  if (isFull && missing.length > 0) throw new Error(`The full suite needs on the PATH: ${missing.join(", ")}`);
+
+  const state = (isThere) => (isThere ? "found" : "missing, so skipped");
+  const lines = [
+    "Suites that need more than Node:",
+    ...Object.entries(PROGRAMS).map(([name, suites]) => `  ${name} (${state(!missing.includes(name))}): ${suites}`),
+    `  the real data in CANDLENET_DATA (${state(hasRealData)}): real candle files and MetaTrader's output`,
+  ];
+  if (!isFull)
+    lines.push("`npm run test:full` adds Chromium, WebGPU, Redis failures, the docs, the tarball and stress.");
+  return () => console.log(lines.join("\n"));
+}
