@@ -5,10 +5,11 @@ import { requireNumber } from "../common/checks.ts";
 import type { Model } from "../model/model.ts";
 import { attachSection } from "../serialize/sections.ts";
 import { serialize } from "../serialize/serialize.ts";
-import { type Assessment, assess, type HoldoutOptions, trainingSet } from "../trader/holdout.ts";
+import { type Assessment, assess, DEFAULT_HOLDOUT, type HoldoutOptions, trainingSet } from "../trader/holdout.ts";
 import { type CandleProfile, TRADER_SECTION } from "../trader/profile.ts";
 import { candleNetwork, DEFAULT_THRESHOLD, requireCandleNetwork } from "../trader/rule.ts";
 import { decide, loadTrader } from "../trader/trader.ts";
+import { VERDICT_TRADES } from "../verdict/verdict.ts";
 import { type SearchOptions, type SearchResult, search } from "./search.ts";
 import { compileDecisions, tradingEvaluator } from "./trading-fitness.ts";
 
@@ -16,7 +17,10 @@ import { compileDecisions, tradingEvaluator } from "./trading-fitness.ts";
 export interface EvolveOptions extends SearchOptions, HoldoutOptions {
   /** What to maximise on the training bars. Default `"netProfit"`. A function keeps the search on one thread. */
   criterion?: Criterion;
-  /** Fewer trades rank below everything else. Default 30, or one in ten training bars if that is less. */
+  /**
+   * Fewer trades rank below everything else. By default, the pace that gives the hold-out twice the trades that a
+   * verdict needs: 140 with the usual hold-out or none, and at most one in five training bars.
+   */
   minTrades?: number;
   /** The probability above which the network acts, from 0.5 to 1. Default 0.6. */
   threshold?: number;
@@ -31,7 +35,16 @@ export interface Evolution extends Assessment, SearchResult {
   warnings: string[];
 }
 
-const USUAL_MIN_TRADES = 30;
+/** A search picks the rules that were lucky in their few trades, and those often trade less afterwards. */
+const TRADES_TO_AIM_FOR = 2 * VERDICT_TRADES;
+const FEWEST_BARS_A_TRADE = 5;
+
+/** The `minTrades` that applies to a search on this many training bars. */
+export function minTradesFor(trainingBars: number, { minTrades, holdout }: EvolveOptions): number {
+  const held = holdout || DEFAULT_HOLDOUT;
+  const usual = Math.max(VERDICT_TRADES, Math.round((TRADES_TO_AIM_FOR * (1 - held)) / held));
+  return minTrades ?? Math.min(usual, Math.floor(trainingBars / FEWEST_BARS_A_TRADE));
+}
 
 /**
  * Trains the candle network with the genetic optimiser, and tests it on the last bars, which it never saw.
@@ -41,7 +54,8 @@ const USUAL_MIN_TRADES = 30;
  */
 export async function evolve(candles: Candles, options: EvolveOptions = {}): Promise<Evolution> {
   const training = trainingSet(candles, options);
-  const { criterion, minTrades = Math.min(USUAL_MIN_TRADES, Math.floor(training.candles.length / 10)) } = options;
+  const { criterion } = options;
+  const minTrades = minTradesFor(training.candles.length, options);
   const threshold = requireNumber("threshold", options.threshold ?? DEFAULT_THRESHOLD, 0.5, 1);
   const model = options.network ? requireCandleNetwork(options.network).clone() : candleNetwork(options.seed);
   const task = { candles: training.candles, terms: training.record.terms, threshold, criterion, minTrades };

@@ -2,7 +2,7 @@
 import type { Candles } from "../candles/candles.ts";
 import { requireInteger } from "../common/checks.ts";
 import { Random } from "../common/random.ts";
-import { type Evolution, type EvolveOptions, evolve, trialReturns } from "../evolve/evolve.ts";
+import { type Evolution, type EvolveOptions, evolve, minTradesFor, trialReturns } from "../evolve/evolve.ts";
 import { runAll } from "../jobs/run-all.ts";
 import { trainingSet } from "../trader/holdout.ts";
 import { permutationPValue } from "../verdict/permutation.ts";
@@ -92,12 +92,13 @@ export async function strongPermutationTest(candles: Candles, options: StrongTes
   const { permutations = 99, onProgress, signal, ...search } = options;
   const total = 1 + requireInteger("permutations", permutations, 1, MOST_PERMUTATIONS);
   const training = trainingSet(candles, search);
+  const minTrades = minTradesFor(training.candles.length, search);
   const random = new Random(search.seed ?? 0);
   let done = 0;
   const [score, ...shuffledScores] = await runAll({
     handler: shuffledSearch,
     name: "shuffledSearch",
-    setup: { candles: training.candles, options: { ...search, holdout: 0, trading: training.record.terms } },
+    setup: { candles: training.candles, options: { ...search, minTrades, holdout: 0, trading: training.record.terms } },
     inputs: Array.from({ length: total }, (_, index) => (index === 0 ? null : random.seed())),
     onOutput: () => onProgress?.({ done: ++done, total }),
     signal,

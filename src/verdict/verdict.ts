@@ -22,6 +22,9 @@ import { summarise } from "./summary.ts";
 /** The first test that a result failed, in the order they are applied, or `"evidence"` if it passed them all. */
 export type Outcome = "tooFewTrades" | "unprofitable" | "chance" | "rollover" | "evidence";
 
+/** The trades that a verdict needs by default. */
+export const VERDICT_TRADES = 30;
+
 /** How strict {@link judge} is. */
 export interface VerdictOptions {
   /** Fewer trades get no verdict. Default 30. */
@@ -63,7 +66,7 @@ export function judge(
   holdOut: Candles,
   actions: Actions,
   terms: Terms | TradingOptions = {},
-  { minTrades = 30, level = 0.05 }: VerdictOptions = {},
+  { minTrades = VERDICT_TRADES, level = 0.05 }: VerdictOptions = {},
 ): Verdict {
   requireInteger("minTrades", minTrades);
   requireNumber("level", level, 0, 1);

@@ -62,6 +62,13 @@ describe("evolve", () => {
     expect(result.warnings).toEqual([expect.stringContaining("minimum of 5000 trades")]);
   });
 
+  it.each([0.3, 0.15])("by default trades often enough for a verdict on a hold-out of %s", async (holdout) => {
+    // At this spread the most profitable networks hardly trade.
+    const options = { holdout, passes: 1000, trading: { spread: 1 } };
+    const { verdict } = await evolve(randomWalk({ bars: 3000 }).candles, options);
+    expect(verdict.trades).toBeGreaterThanOrEqual(verdict.minTrades);
+  });
+
   it("refuses too few bars", () =>
     expect(evolve(sliceCandles(candles, 0, 71))).rejects.toThrow(/are 71, .* at least 72/));
 

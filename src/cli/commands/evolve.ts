@@ -57,7 +57,7 @@ export function addSearchFlags(command: Command): void {
     numberFlag("--passes <n>", `how many networks to try (default: up to ${DEFAULT_PASSES}, stopping early)`),
     numberFlag("--patience <n>", "stop after this many passes with no gain (default: 2560 without --passes)"),
     new Option("--criterion <name>", "what to maximise (default: netProfit)").choices(CRITERIA),
-    numberFlag("--min-trades <n>", "networks with fewer trades rank last (default: 30)"),
+    numberFlag("--min-trades <n>", "networks with fewer trades rank last (default: enough for a verdict, usually 140)"),
     numberFlag("--threshold <probability>", "the network acts above this (default: 0.6)"),
     new Option("--range <low,high>", "the bounds of every weight (default: -1,1)").argParser(toRange),
     numberFlag("--step <size>", "the distance between a weight's values (default: 0.01)"),
