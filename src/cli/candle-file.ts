@@ -21,6 +21,8 @@ export interface CandleFlags extends ReadOptions {
 /** Candles as the flags ask for them. */
 export interface CandleFile {
   candles: Candles;
+  /** The same with the bars that `--from` left out, which warm an agent up. `start` is their number. */
+  history: { candles: Candles; start: number };
   symbol: string | undefined;
   /** The file's name, bars and dates. */
   title: string;
@@ -66,7 +68,8 @@ export async function openCandles(path: string, flags: CandleFlags): Promise<Can
   const reading = await readCandleFile(path, readOptions(flags));
   const all = flags.resample === undefined ? reading.candles : resample(reading.candles, flags.resample);
   const barsBefore = (limit: number) => all.time.findLastIndex((time) => time < limit) + 1;
-  const candles = sliceCandles(all, barsBefore(flags.from ?? -Infinity), barsBefore(flags.before ?? Infinity));
+  const [start, end] = [flags.from ?? -Infinity, flags.before ?? Infinity].map(barsBefore);
+  const candles = sliceCandles(all, start, end);
   if (candles.length === 0) throw new RangeError(`${path} has no bars in those dates; it runs ${dateSpan(all)}`);
   const warnings = Object.entries(reading.problems)
     .filter(([, tally]) => tally.count > 0)
@@ -76,7 +79,8 @@ export async function openCandles(path: string, flags: CandleFlags): Promise<Can
     });
   const title = `${basename(path)}: ${barCount(candles)}, ${dateSpan(candles)}`;
   const symbol = flags.symbol ?? symbolInName(path);
-  return { candles, symbol, title, warnings, about: { title: basename(path), symbol, warnings } };
+  const history = { candles: sliceCandles(all, 0, end), start };
+  return { candles, history, symbol, title, warnings, about: { title: basename(path), symbol, warnings } };
 }
 
 /** Terminals and exchanges start a file's name with the symbol in capitals. MetaTrader 4 appends the timeframe. */

@@ -3,6 +3,7 @@ export type { CandleProfile, TraderProfile, TrainingRecord } from "../trader/pro
 export { candleNetwork } from "../trader/rule.ts";
 export {
   backtestTrader,
+  type DecisionOptions,
   type Decisions,
   decide,
   loadTrader,

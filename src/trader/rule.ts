@@ -35,9 +35,11 @@ export function requireCandleNetwork(model: Model): Model {
  */
 export function decideOnPatterns(model: Model, patterns: Tensor, threshold: number): [Tensor, Tensor] {
   const probabilities = model.forward(patterns).output;
-  const fires = (code: number) => probabilities.at(1, code).greater(threshold);
+  // Columns keep their axis until the end, since a change of shape would part the kernel in two.
+  const column = (rows: Tensor, index: number) => rows.slice(1, index, index + 1);
+  const fires = (code: number) => column(probabilities, code).greater(threshold);
   const codes = select(fires(BUY), BUY, select(fires(SELL), SELL, select(fires(CLOSE), CLOSE, WAIT)));
   // The shadows and the body sum to 1, except on a candle with no range, where all are 0.
-  const hasRange = patterns.at(1, 0).add(patterns.at(1, 1)).add(patterns.at(1, 2));
-  return [select(hasRange, codes, WAIT), probabilities];
+  const hasRange = column(patterns, 0).add(column(patterns, 1)).add(column(patterns, 2));
+  return [select(hasRange, codes, WAIT).at(1, 0), probabilities];
 }

@@ -2,8 +2,9 @@ import { ACTIONS, type Action } from "../backtest/actions.ts";
 import { type BacktestResult, backtest } from "../backtest/backtest.ts";
 import { describeTerms } from "../backtest/describe.ts";
 import type { Terms, TradingOptions } from "../backtest/terms.ts";
-import type { Candles } from "../candles/candles.ts";
+import { type Candles, sliceCandles } from "../candles/candles.ts";
 import { PATTERN_SIZE, patternFeatures } from "../candles/patterns.ts";
+import { requireInteger } from "../common/checks.ts";
 import { Model } from "../model/model.ts";
 import { RowFunction } from "../model/row-function.ts";
 import { deserialize } from "../serialize/deserialize.ts";
@@ -11,6 +12,7 @@ import type { Bytes } from "../serialize/read-container.ts";
 import { readSection } from "../serialize/sections.ts";
 import { tensor } from "../tensor/functions.ts";
 import { playAgent, requireAgentNetwork } from "./agent-rule.ts";
+import { requireCandles } from "./holdout.ts";
 import { type CandleProfile, TRADER_SECTION, type TraderProfile } from "./profile.ts";
 import { DEFAULT_THRESHOLD, decideOnPatterns, requireCandleNetwork } from "./rule.ts";
 import { compareWithTraining, termsFor } from "./transfer.ts";
@@ -31,8 +33,16 @@ export interface Decisions {
   outputs: Float32Array;
 }
 
+/** Settings of {@link decide}. */
+export interface DecisionOptions {
+  /** Those of the paper account that an agent sees. By default they are as in training. */
+  terms?: Terms;
+  /** The first bar to decide on. Earlier ones only warm an agent up. Default 0. */
+  start?: number;
+}
+
 /** Settings of {@link backtestTrader}. Those that are left out are as in training. */
-export interface TraderTestOptions extends TradingOptions {
+export interface TraderTestOptions extends TradingOptions, Pick<DecisionOptions, "start"> {
   /** The instrument of the candles, to compare with the one in training. */
   symbol?: string;
 }
@@ -59,15 +69,12 @@ export function loadTrader(source: Bytes | Model): Trader {
   return { model, profile };
 }
 
-/**
- * A trader's decision at each bar's close. No decision depends on a later bar.
- *
- * @param terms Those of the paper account that an agent sees. By default they are as in training.
- */
-export function decide({ model, profile }: Trader, candles: Candles, terms?: Terms): Decisions {
-  if (candles.length === 0) throw new RangeError("There are no bars to decide on");
-  if (profile.kind === "candle") return decideByShape(model, profile, candles);
-  const { codes, values } = playAgent(model, profile, candles, terms ?? profile.training.terms);
+/** A trader's decision at each bar's close. No decision depends on a later bar. */
+export function decide({ model, profile }: Trader, candles: Candles, options: DecisionOptions = {}): Decisions {
+  const { terms, start = 0 } = options;
+  const traded = barsFrom(candles, start);
+  if (profile.kind === "candle") return decideByShape(model, profile, traded);
+  const { codes, values } = playAgent(model, profile, candles, terms ?? profile.training.terms, start);
   return { actions: Array.from(codes, (code) => ACTIONS[code]), outputNames: ACTIONS, outputs: values };
 }
 
@@ -78,16 +85,22 @@ export function decide({ model, profile }: Trader, candles: Candles, terms?: Ter
  * const { metrics, warnings } = backtestTrader(loadTrader(bytes), candles, { lots: 0.1 });
  */
 export function backtestTrader(trader: Trader, candles: Candles, options: TraderTestOptions = {}): TraderTest {
-  const { symbol, ...stated } = options;
+  const { symbol, start = 0, ...stated } = options;
+  const traded = barsFrom(candles, start);
   const { training } = trader.profile;
-  const { terms, changes } = termsFor(training, candles, stated);
-  const { actions } = decide(trader, candles, terms);
+  const { terms, changes } = termsFor(training, traded, stated);
+  const { actions } = decide(trader, candles, { terms, start });
   return {
-    ...backtest(candles, actions, terms),
+    ...backtest(traded, actions, terms),
     actions,
     assumptions: describeTerms(terms),
-    warnings: [...compareWithTraining(training, candles, symbol), ...changes],
+    warnings: [...compareWithTraining(training, traded, symbol), ...changes],
   };
+}
+
+function barsFrom(candles: Candles, start: number): Candles {
+  if (requireCandles(candles).length === 0) throw new RangeError("There are no bars to decide on");
+  return sliceCandles(candles, requireInteger("start", start, 0, candles.length - 1));
 }
 
 function decideByShape(model: Model, { threshold }: CandleProfile, candles: Candles): Decisions {

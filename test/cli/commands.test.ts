@@ -54,6 +54,13 @@ describe("the command line", () => {
     expect((await run("backtest ABC_H1.nnw ABC_H1.csv")).stdout).toContain("inside the model's training dates");
   });
 
+  it("warms an agent up on the bars before --from", async () => {
+    const { outOfSample } = await json("train ABC_H1.csv --steps 400 --validation 0 --out agent.nnw");
+    const held = await json(`backtest agent.nnw ABC_H1.csv --from ${rows[2100][0].slice(0, 16)}`);
+    expect(held.metrics).toEqual(outOfSample);
+    expect(outOfSample.trades).toBeGreaterThan(0);
+  });
+
   it("predicts one action a bar", async () => {
     const { actions } = await json("predict ABC_H1.nnw ABC_H1.csv --resample H4");
     const [header, ...lines] = (await run("predict ABC_H1.nnw ABC_H1.csv --resample H4")).stdout.trim().split("\n");

@@ -18,9 +18,9 @@ export function backtestCommand(): Command {
 
 async function run(modelPath: string, path: string, flags: CommonFlags & CandleFlags & ReportFlags): Promise<void> {
   const trader = await openTrader(modelPath);
-  const { candles, symbol, title, about, warnings: fileWarnings } = await openCandles(path, flags);
+  const { candles, history, symbol, title, about, warnings: fileWarnings } = await openCandles(path, flags);
   const saveReports = await prepareReports(flags, [modelPath, path]);
-  const result = backtestTrader(trader, candles, { ...tradingOptions(flags), symbol });
+  const result = backtestTrader(trader, history.candles, { ...tradingOptions(flags), symbol, start: history.start });
   const saved = await saveReports(() => backtestReport(trader, candles, result, about));
   const { metrics, assumptions, terms } = result;
   const warnings = [...result.warnings, ...fileWarnings];

@@ -22,8 +22,8 @@ export function predictCommand(): Command {
 
 async function run(modelPath: string, path: string, flags: CommonFlags & CandleFlags): Promise<void> {
   const trader = await openTrader(modelPath);
-  const { candles, symbol, warnings: fileWarnings } = await openCandles(path, flags);
-  const decisions = decide(trader, candles);
+  const { candles, history, symbol, warnings: fileWarnings } = await openCandles(path, flags);
+  const decisions = decide(trader, history.candles, { start: history.start });
   const warnings = [...compareWithTraining(trader.profile.training, candles, symbol), ...fileWarnings];
   if (!flags.json) printWarnings(warnings);
   print(flags.json, { bars: candles.length, actions: decisions.actions, warnings }, () => [toCsv(candles, decisions)]);
