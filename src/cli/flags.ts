@@ -31,6 +31,13 @@ export function addFlags(command: Command, heading: string, flags: readonly Opti
   for (const flag of flags) command.addOption(flag.helpGroup(heading));
 }
 
+/** The flags that `groups` would add to a command. */
+export function flagsOf(...groups: ((command: Command) => void)[]): readonly Option[] {
+  const holder = new Command();
+  for (const addGroup of groups) addGroup(holder);
+  return holder.options;
+}
+
 /** A command with `--json`, and the flags that `groups` add. */
 export function createCommand(name: string, description: string, ...groups: ((command: Command) => void)[]): Command {
   const command = new Command(name).description(description).option("--json", "print one JSON value and nothing else");

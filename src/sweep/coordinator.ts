@@ -8,7 +8,7 @@ import type { Queue } from "bullmq";
 import * as v from "valibot";
 import { type Job, packageVersion } from "./grid.ts";
 import type { JobOutcome } from "./job.ts";
-import { type Connection, candlesKey, connect, KEEP_SECONDS, QUEUE_NAME, unlessAborted } from "./redis.ts";
+import { type Connection, candlesKey, connect, KEEP_SECONDS, queueName, unlessAborted } from "./redis.ts";
 import { resultSchema } from "./result-file.ts";
 
 /** How a sweep follows its jobs. */
@@ -23,16 +23,22 @@ export interface Coordination {
 const WINDOW = 1000;
 const POLL_MILLISECONDS = 50;
 const REOFFER_MILLISECONDS = 5000;
+const WITHDRAW_MILLISECONDS = 3000;
 
 const outcomeSchema = v.union([resultSchema, v.object({ error: v.string() })]);
 
 export async function runOnQueue(url: string, jobs: readonly Job[], coordination: Coordination): Promise<void> {
   const connection = await connect(url, coordination.onNotice);
-  const queue = new connection.bullmq.Queue(QUEUE_NAME, { connection: connection.redis });
+  const queue = new connection.bullmq.Queue(queueName(packageVersion()), { connection: connection.redis });
   // The connection reports its own troubles, and a command that fails rejects.
   queue.on("error", () => {});
+  const coordinator = new Coordinator(connection, queue, coordination);
   try {
-    await unlessAborted(new Coordinator(connection, queue, coordination).run(jobs), coordination.signal);
+    await unlessAborted(coordinator.run(jobs), coordination.signal);
+  } catch (error) {
+    // The server may be out of reach, and the first error is the one to report.
+    await unlessAborted(coordinator.withdraw(), AbortSignal.timeout(WITHDRAW_MILLISECONDS)).catch(() => {});
+    throw error;
   } finally {
     connection.redis.disconnect();
   }
@@ -68,10 +74,18 @@ class Coordinator {
       if (performance.now() < due) continue;
       await this.#offer([...this.#open.values()]);
       const isIdle = this.#open.size > 0 && (await this.#queue.getJobCountByTypes("active", "completed")) === 0;
-      if (isIdle && !wasIdle) onNotice?.("Waiting for a worker. Start one with: candlenet worker --queue URL");
+      if (isIdle && !wasIdle) {
+        onNotice?.(`Waiting for a worker of candlenet ${this.#version}. Start one with: candlenet worker --queue URL`);
+      }
       wasIdle = isIdle;
       due = performance.now() + REOFFER_MILLISECONDS;
     }
+  }
+
+  /** Takes back the jobs that no worker has begun, or the next sweep would wait behind them. */
+  async withdraw(): Promise<void> {
+    const waiting = await this.#queue.getRanges(["waiting"], 0, -1);
+    await Promise.all(waiting.filter((id) => this.#open.has(id)).map((id) => this.#queue.remove(id)));
   }
 
   async #offer(jobs: readonly Job[]): Promise<void> {
@@ -81,6 +95,8 @@ class Coordinator {
       const isThere = await redis.expire(candlesKey(hash), KEEP_SECONDS);
       if (!isThere) await redis.set(candlesKey(hash), Buffer.from(bytes.buffer), "EX", KEEP_SECONDS);
     }
+    this.#coordination.signal?.throwIfAborted();
+    for (const job of jobs) this.#open.set(job.id, job);
     const keep = { age: KEEP_SECONDS };
     await this.#queue.addBulk(
       jobs.map(({ id, candles, settings, seed }) => ({
@@ -89,7 +105,6 @@ class Coordinator {
         opts: { jobId: id, removeOnComplete: keep, removeOnFail: keep },
       })),
     );
-    for (const job of jobs) this.#open.set(job.id, job);
   }
 
   /** Takes the outcomes that are ready, and says how many there were. Each leaves the queue only once it is stored. */

@@ -1,7 +1,8 @@
 /** The connection that a coordinator and a worker both make. No message here holds more of the URL than its host. */
 import type { Redis } from "ioredis";
 
-export const QUEUE_NAME = "candlenet";
+/** Each version has its own queue. On a shared one, a single outdated worker would refuse jobs faster than the rest run them. */
+export const queueName = (version: string) => `candlenet-${version}`;
 /** How long candles and uncollected results outlive a sweep that has gone away. */
 export const KEEP_SECONDS = 24 * 60 * 60;
 

@@ -3,6 +3,8 @@ import * as v from "valibot";
 import { CRITERIA } from "../backtest/criteria.ts";
 import { optionsSchema, parseWith, type TradingOptions } from "../backtest/terms.ts";
 import { show } from "../common/checks.ts";
+import { REWARDS } from "../rl/trading/environment.ts";
+import { PRESET_NAMES } from "../rl/trading/presets.ts";
 import { METHODS, type MethodOptions } from "../validate/trainers.ts";
 
 /** What a sweep can run. */
@@ -23,11 +25,25 @@ const GROUPS = {
     range: v.strictTuple([number, number]),
     step: number,
   },
+  train: {
+    preset: v.picklist(PRESET_NAMES),
+    steps: count,
+    validation: number,
+    curiosity: flag,
+    cvar: number,
+    reward: v.picklist(REWARDS),
+  },
   walkforward: { method: v.picklist(METHODS), trainBars: count, testBars: count, gap: count, anchored: flag },
   holdout: { holdout: v.pipe(number, v.gtValue(0)) },
 };
 
-const OWN = { command: v.picklist(COMMANDS), ...GROUPS.evolve, ...GROUPS.walkforward, ...GROUPS.holdout };
+const OWN = {
+  command: v.picklist(COMMANDS),
+  ...GROUPS.evolve,
+  ...GROUPS.train,
+  ...GROUPS.walkforward,
+  ...GROUPS.holdout,
+};
 const ownSchema = v.partial(v.object(OWN));
 
 /** One job's settings: the `command` (by default `"evolve"`), its options, and the size and costs. */

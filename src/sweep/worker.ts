@@ -6,7 +6,7 @@ import { BoundedCache } from "../common/collections.ts";
 import { settings } from "../runtime/settings.ts";
 import { hash, packageVersion } from "./grid.ts";
 import type { JobInput, JobOutcome } from "./job.ts";
-import { type Connection, candlesKey, connect, QUEUE_NAME } from "./redis.ts";
+import { type Connection, candlesKey, connect, queueName } from "./redis.ts";
 
 /** Settings of {@link serveQueue}. */
 export interface WorkerOptions {
@@ -51,7 +51,7 @@ export async function serveQueue(url: string, options: WorkerOptions = {}): Prom
   const unpack = jobReader(connection);
   const threads = new Threads();
   const worker = new bullmq.Worker<unknown, JobOutcome>(
-    QUEUE_NAME,
+    queueName(packageVersion()),
     async ({ data }) => threads.run(await unpack(data)),
     {
       connection: redis,

@@ -96,7 +96,8 @@ export function foldTraining({ candles, options, terms }: Setup, signal: AbortSi
     const training = sliceCandles(candles, train.start, train.end);
     const { model, inSample, warnings } = await trainBy(training, { ...options, holdout: 0, trading: terms }, signal);
     const tested = sliceCandles(candles, test.start, test.end);
-    const actions = endFlat(decide(loadTrader(model), tested).actions);
+    const known = sliceCandles(candles, train.start, test.end);
+    const actions = endFlat(decide(loadTrader(model), known, { start: test.start - train.start }).actions);
     const outOfSample = backtest(tested, actions, terms).metrics;
     return { fold: { train, test, inSample: inSample.metrics, outOfSample, model }, actions, warnings };
   };

@@ -33,6 +33,7 @@ import {
 // These wait for locks and connections to time out, so only `npm run test:full` runs them.
 const runsSlowTests = import.meta.env.MODE === "full";
 
+const { version } = JSON.parse(readFileSync("package.json"));
 const { candles } = randomWalk({ bars: 600 });
 const GRID = "sweep a.csv --seeds 40 --passes 1500 --json";
 let folder = "";
@@ -57,7 +58,7 @@ function inspect(url) {
   const redis = new Redis(url, { maxRetriesPerRequest: null });
   redis.on("error", () => {});
   onTestFinished(() => redis.disconnect());
-  return { redis, queue: new Queue("candlenet", { connection: redis }).on("error", () => {}) };
+  return { redis, queue: new Queue(`candlenet-${version}`, { connection: redis }).on("error", () => {}) };
 }
 
 /** An installed copy of the package, with other contents of package.json and without some packages. */
@@ -118,12 +119,12 @@ describe.skipIf(!hasRedis)("a queue (needs redis-server)", () => {
   it("gives the local results, sends candles once, and keeps only them, for a time", async () => {
     const { url, port } = await startRedis(folder);
     const worker = await startWorker(folder, url, "--threads 2");
-    const line = "sweep a.csv --seeds 3 --passes 50 --command evolve,walkforward --json";
+    const line = "sweep a.csv --seeds 3 --passes 50 --steps 300 --command evolve,train,walkforward --json";
     const [local, queued] = await Promise.all([
       run(`${line} --results local.jsonl`),
       run(`${line} --queue redis://127.0.0.1:${port}`, { env: { CANDLENET_QUEUE_PASSWORD: PASSWORD } }),
     ]);
-    expect(JSON.parse(queued.stdout).results).toHaveLength(6);
+    expect(JSON.parse(queued.stdout).results).toHaveLength(9);
     expect(queued.stdout).toBe(local.stdout);
 
     const { redis, queue } = inspect(url);
@@ -132,7 +133,7 @@ describe.skipIf(!hasRedis)("a queue (needs redis-server)", () => {
     expect(await redis.ttl(key)).toBeGreaterThan(0);
     expect(await queue.getJobCountByTypes("waiting", "active", "completed", "failed")).toBe(0);
     const { code, stderr } = await worker.kill("SIGTERM");
-    expect([code, worker.jobsDone()]).toEqual([0, 6]);
+    expect([code, worker.jobsDone()]).toEqual([0, 9]);
     expect(stderr + queued.stderr).not.toContain("s3cret");
   });
 });
@@ -195,11 +196,30 @@ describe.skipIf(!hasRedis || !runsSlowTests)("a queue in trouble (needs redis-se
   it("refuses a job of another version, and one that is not a sweep's", async () => {
     const { url } = await startRedis(folder);
     const worker = await startWorker(folder, url);
-    const { code, stderr } = await run(`sweep a.csv --queue ${url}`, install({ version: "9.9.9" }));
-    expect([code, stderr]).toEqual([1, expect.stringMatching(/refused this job, which is of version "9.9.9"/)]);
-    const { version } = JSON.parse(readFileSync("package.json"));
-    await inspect(url).queue.add("sweep", { version, module: "./code.js" });
+    const { queue } = inspect(url);
+    await queue.add("sweep", { version: "9.9.9" });
+    await queue.add("sweep", { version, module: "./code.js" });
     await until(() => worker.output.stderr.includes("not one of a sweep"));
+    expect(worker.output.stderr).toContain('refused this job, which is of version "9.9.9"');
+  });
+
+  it("loses no job to a worker of another version", async () => {
+    const { url } = await startRedis(folder);
+    const other = startCommand(folder, `worker --queue ${url}`, install({ version: "9.9.9" }));
+    const coordinator = startCommand(folder, `${GRID} --queue ${url}`);
+    await until(() => other.output.stderr.includes("for sweeps of candlenet 9.9.9"));
+    await until(() => coordinator.output.stderr.includes(`Waiting for a worker of candlenet ${version}`));
+    await startWorker(folder, url);
+    await expectWhole(coordinator);
+  });
+
+  it("takes back its jobs on Ctrl-C", async () => {
+    const { url } = await startRedis(folder);
+    const { queue } = inspect(url);
+    const coordinator = startCommand(folder, `${GRID} --queue ${url}`);
+    await until(() => queue.getWaitingCount());
+    expect((await coordinator.kill("SIGINT")).stderr).toContain("Interrupted");
+    expect(await queue.getWaitingCount()).toBe(0);
   });
 
   it("names a wrong password, and says when no worker is there", async () => {

@@ -44,6 +44,20 @@ describe("a walk-forward test", () => {
     expect(before.folds[4].inSample.bars).toBe(anchored ? 800 : 400);
   });
 
+  it("lets the agent trade from a test's first bar, with no sight of later ones", async () => {
+    const agent = { method: "train", trainBars: 600, testBars: 200, steps: 400, validation: 0 };
+    const before = await walkForward(candles, agent);
+    const after = await walkForward(shuffleMarket(candles, 1, 700), agent);
+    expect(before.outOfSample.actions.slice(0, 19)).not.toEqual(Array(19).fill("wait"));
+    expect(after.folds[0].model).toEqual(before.folds[0].model);
+    expect(after.outOfSample.actions.slice(0, 100)).toEqual(before.outOfSample.actions.slice(0, 100));
+  });
+
+  it("refuses a flag of the other trainer", async () => {
+    const { stderr } = await startCommand(".", "walkforward a.csv --steps 100").ended;
+    expect(stderr).toBe("error: --steps must go with --method train\n");
+  });
+
   it("finds a planted edge", async () => {
     const market = candleShapeMarket({ bars: 2000, strength: 0.5, form: "reversal" });
     expect((await walkForward(market.candles, { passes: 300 })).verdict.evidence).toBe(true);

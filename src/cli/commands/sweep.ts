@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Candles } from "../../candles/candles.ts";
 import { parseFile, writeFileAtomically } from "../../node/files.ts";
 import { count, percent } from "../../report/format.ts";
@@ -10,11 +10,20 @@ import { sweep } from "../../sweep/sweep.ts";
 import { LEADERBOARD_NOTE, leaderboardRows, sweepToCsv, sweepToHtml, troubles } from "../../sweep/tables.ts";
 import { METHODS } from "../../validate/trainers.ts";
 import { addCandleFlags, type CandleFlags, openCandles } from "../candle-file.ts";
-import { addFlags, addThreadsFlag, addTradingFlags, type CommonFlags, createCommand, numberFlag } from "../flags.ts";
+import {
+  addFlags,
+  addThreadsFlag,
+  addTradingFlags,
+  type CommonFlags,
+  createCommand,
+  flagsOf,
+  numberFlag,
+} from "../flags.ts";
 import { paragraph, print, section, table } from "../format.ts";
 import { checkOutput } from "../output-file.ts";
 import { clearProgress, progressBar } from "../progress.ts";
 import { addSearchFlags } from "./evolve.ts";
+import { addAgentFlags } from "./train.ts";
 import { addFoldFlags } from "./walkforward.ts";
 import { printNotice, queueFlag, WITHOUT_PASSWORDS } from "./worker.ts";
 
@@ -50,17 +59,16 @@ function addSweepFlags(command: Command): void {
   ]);
 }
 
-/** The flags of the commands that a sweep runs. */
-function settingFlags(): readonly Option[] {
-  const holder = new Command();
-  addFlags(holder, "What to run:", [
+function addCommandFlags(command: Command): void {
+  addFlags(command, "What to run:", [
     new Option("--command <name>", "(default: evolve)").choices(COMMANDS),
     new Option("--method <name>", "the trainer of walkforward (default: evolve)").choices(METHODS),
     numberFlag("--holdout <share>", "the last share of bars, never trained on (default: 0.3)"),
   ]);
-  for (const addGroup of [addSearchFlags, addFoldFlags, addTradingFlags]) addGroup(holder);
-  return holder.options;
 }
+
+/** The flags of the commands that a sweep runs. */
+const settingFlags = () => flagsOf(addCommandFlags, addSearchFlags, addAgentFlags, addFoldFlags, addTradingFlags);
 
 /** Each flag takes several values, with commas between them or by being repeated. */
 function addSettingFlags(command: Command): void {
@@ -117,6 +125,14 @@ async function checkPaths(paths: readonly string[], { grid, results, csv, report
   for (const output of outputs) await checkOutput(output, grid === undefined ? paths : [...paths, grid]);
 }
 
+/** A queued sweep must live long enough to take back its jobs. A second Ctrl-C ends it at once. */
+function interruption(results: string): AbortSignal {
+  const controller = new AbortController();
+  const reason = new Error(`Interrupted. The same command goes on from the results in ${results}`);
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort(reason));
+  return controller.signal;
+}
+
 async function run(paths: string[], flags: Flags): Promise<void> {
   await checkPaths(paths, flags);
   const settings = await readSettings(flags);
@@ -127,6 +143,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     settings,
     onProgress: ({ done, total }) => show(done / total, `${count(done)} of ${count(total)} jobs`),
     onNotice: printNotice,
+    signal: flags.queue === undefined ? undefined : interruption(flags.results),
   });
   clearProgress();
   if (flags.csv !== undefined) await writeFileAtomically(flags.csv, sweepToCsv(result));

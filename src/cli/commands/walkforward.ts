@@ -12,6 +12,7 @@ import {
   addTradingFlags,
   type CommonFlags,
   createCommand,
+  flagsOf,
   numberFlag,
   tradingOptions,
 } from "../flags.ts";
@@ -20,6 +21,9 @@ import { clearProgress, progressBar } from "../progress.ts";
 import { addReportFlags, prepareReports, type ReportFlags } from "../report-files.ts";
 import { metricsTable, verdictBlock } from "../results.ts";
 import { addSearchFlags } from "./evolve.ts";
+import { addAgentFlags } from "./train.ts";
+
+type Flags = CommonFlags & CandleFlags & ReportFlags & WalkForwardOptions & { stacking?: boolean };
 
 export function walkforwardCommand(): Command {
   const description = "retrain fold by fold, and judge the test periods as one";
@@ -29,6 +33,7 @@ export function walkforwardCommand(): Command {
     addFoldFlags,
     addReportFlags,
     addSearchFlags,
+    addAgentFlags,
     addTradingFlags,
     addCandleFlags,
   ];
@@ -53,7 +58,15 @@ export function addFoldFlags(command: Command): void {
   ]);
 }
 
-async function run(path: string, flags: CommonFlags & CandleFlags & ReportFlags & WalkForwardOptions): Promise<void> {
+/** A flag of the other trainer would be ignored, and the user would take the result for its effect. */
+function requireOwnFlags(flags: Flags): void {
+  const [other, addOtherFlags] = flags.method === "train" ? ["evolve", addSearchFlags] : ["train", addAgentFlags];
+  const stray = flagsOf(addOtherFlags).find((flag) => flag.attributeName() in flags);
+  if (stray) throw new RangeError(`${stray.long} must go with --method ${other}`);
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  requireOwnFlags(flags);
   pool.start();
   const { candles, symbol, title, about, warnings: fileWarnings } = await openCandles(path, flags);
   const saveReports = await prepareReports(flags, [path]);
@@ -61,7 +74,7 @@ async function run(path: string, flags: CommonFlags & CandleFlags & ReportFlags 
   const result = await walkForward(candles, {
     ...flags,
     symbol,
-    trading: tradingOptions(flags),
+    trading: { ...tradingOptions(flags), stacking: flags.stacking },
     onProgress: ({ done, total }) => show(done / total, `${count(done)} of ${count(total)} folds`),
   });
   clearProgress();

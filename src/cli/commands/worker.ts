@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Command, Option, type OutputConfiguration } from "commander";
+import { packageVersion } from "../../sweep/grid.ts";
 import { serveQueue } from "../../sweep/worker.ts";
 import { addThreadsFlag, numberFlag } from "../flags.ts";
 import { harmless } from "../format.ts";
@@ -31,7 +32,7 @@ export function printNotice(message: string): void {
 
 async function run({ queue, lockSeconds }: { queue: string; lockSeconds?: number }): Promise<void> {
   const worker = await serveQueue(queue, { lockSeconds, onNotice: printNotice });
-  printNotice(`Serving ${worker.address}`);
+  printNotice(`Serving ${worker.address}, for sweeps of candlenet ${packageVersion()} and no other version`);
   const listening = new AbortController();
   await Promise.race(["SIGINT", "SIGTERM"].map((name) => once(process, name, listening)));
   // With no listener left, a second signal ends the process.
