@@ -1,3 +1,9 @@
+/**
+ * Tensors, layers, training and model files.
+ *
+ * @module candlenet
+ */
+
 export { Random } from "./common/random.ts";
 export type { Shape } from "./graph/shape.ts";
 export { Activation, type ActivationName, Softmax } from "./layers/activation.ts";

@@ -1,3 +1,9 @@
+/**
+ * The broker, the backtest and MetaTrader's metrics.
+ *
+ * @module candlenet/backtest
+ */
+
 export { ACTIONS, type Action, type Actions, BUY, CLOSE, SELL, toActionCodes, WAIT } from "./actions.ts";
 export { type BacktestResult, backtest, type Strategy } from "./backtest.ts";
 export { type Account, Broker, type BrokerSnapshot, type Journal, MAX_POSITIONS } from "./broker.ts";

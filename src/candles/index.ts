@@ -1,3 +1,9 @@
+/**
+ * Reading candles, indicators and features.
+ *
+ * @module candlenet/candles
+ */
+
 export { type Bar, barAt, type Candles, sliceCandles } from "./candles.ts";
 export {
   BUILT_IN_FEATURES,

@@ -1,3 +1,9 @@
+/**
+ * Windowed datasets for supervised learning.
+ *
+ * @module candlenet/datasets
+ */
+
 export {
   type CandleDataset,
   type CandleDatasetOptions,

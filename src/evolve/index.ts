@@ -1,3 +1,9 @@
+/**
+ * The genetic optimiser and the candle network.
+ *
+ * @module candlenet/evolve
+ */
+
 export type { Assessment, HoldoutOptions, SideResult } from "../trader/holdout.ts";
 export type { CandleProfile, TraderProfile, TrainingRecord } from "../trader/profile.ts";
 export { candleNetwork } from "../trader/rule.ts";

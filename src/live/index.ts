@@ -1,3 +1,9 @@
+/**
+ * A trained model deciding bar by bar.
+ *
+ * @module candlenet/live
+ */
+
 export type { LiveBar } from "./bar.ts";
 export type { Decision } from "./decision.ts";
 export type { TraderSnapshot } from "./snapshot.ts";

@@ -1,3 +1,9 @@
+/**
+ * Reading and atomically writing files on Node.
+ *
+ * @module candlenet/node
+ */
+
 export { loadCandles, readCandleFile } from "./candles.ts";
 export { parseFile, readBytes, writeFileAtomically } from "./files.ts";
 export { loadModel, saveModel } from "./models.ts";

@@ -1,3 +1,9 @@
+/**
+ * The HTML report and CSV exports.
+ *
+ * @module candlenet/report
+ */
+
 export { toCsv, tradesToCsv } from "./csv.ts";
 export { type Content, type Html, html, section, table } from "./html.ts";
 export { type Page, renderPage } from "./page.ts";

@@ -1,3 +1,9 @@
+/**
+ * The reinforcement-learning agent and its trading environment.
+ *
+ * @module candlenet/rl
+ */
+
 export { FQF, type FQFOptions } from "../layers/fqf.ts";
 export type { AgentRule } from "../trader/agent-rule.ts";
 export type { ObservationLayout } from "../trader/observation.ts";

@@ -1,3 +1,9 @@
+/**
+ * Many files, seeds and settings, on one machine or many.
+ *
+ * @module candlenet/sweep
+ */
+
 export type { Grid } from "./grid.ts";
 export type { JobResult, Task } from "./job.ts";
 export type { CorrectedVerdict, Standing, Sweep, SweepFailure, SweepResult } from "./leaderboard.ts";

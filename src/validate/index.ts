@@ -1,3 +1,9 @@
+/**
+ * The verdict, walk-forward tests, overfitting figures and synthetic markets.
+ *
+ * @module candlenet/validate
+ */
+
 export type { BarRange } from "../candles/candles.ts";
 export type { Baselines, Costs, RolloverProfit } from "../verdict/context.ts";
 export { circularShiftTest, permutationPValue, type ShiftTest } from "../verdict/permutation.ts";

@@ -1,3 +1,9 @@
+/**
+ * Training and prediction on a GPU.
+ *
+ * @module candlenet/webgpu
+ */
+
 import { show } from "../common/checks.ts";
 import { Model } from "../model/model.ts";
 import type { Agent } from "../rl/agent.ts";

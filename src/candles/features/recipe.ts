@@ -1,32 +1,40 @@
 import * as v from "valibot";
-import { INDICATOR_DIALECTS } from "../indicators.ts";
+import { INDICATOR_DIALECTS, type IndicatorDialect } from "../indicators.ts";
 
 const MOST_FEATURES = 1000;
+
+/** The values that a network sees of each bar, as plain JSON. */
+export interface Recipe {
+  dialect: IndicatorDialect;
+  features: RecipeFeature[];
+}
+
+/** One entry of a {@link Recipe}. */
+export interface RecipeFeature {
+  /** A built-in or registered feature. */
+  name: string;
+  /** Such as `{ period: 14 }`. */
+  settings?: Record<string, number | string>;
+  /** Divides the value by the ATR of this period, which frees it of the price's scale. It gives 0 if the ATR is 0. */
+  perAtr?: number;
+  /** Multiplies the value, last. */
+  scale?: number;
+}
 
 const finite = v.pipe(v.number(), v.finite());
 
 const featureSchema = v.strictObject({
-  /** A built-in or registered feature. */
   name: v.string(),
-  /** Such as `{ period: 14 }`. */
   settings: v.optional(v.record(v.string(), v.union([finite, v.string()]))),
-  /** Divides the value by the ATR of this period, which frees it of the price's scale. It gives 0 if the ATR is 0. */
   perAtr: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
-  /** Multiplies the value, last. */
   scale: v.optional(finite),
 });
 
 /** The valibot schema of a {@link Recipe}. */
-export const recipeSchema = v.strictObject({
+export const recipeSchema: v.GenericSchema<Recipe> = v.strictObject({
   dialect: v.picklist(INDICATOR_DIALECTS),
   features: v.pipe(v.array(featureSchema), v.minLength(1), v.maxLength(MOST_FEATURES)),
 });
-
-/** The values that a network sees of each bar, as plain JSON. */
-export type Recipe = v.InferOutput<typeof recipeSchema>;
-
-/** One entry of a {@link Recipe}. */
-export type RecipeFeature = Recipe["features"][number];
 
 /** Eight values a bar that depend on neither the price's level nor its scale, nor on the clock. */
 export const defaultRecipe: Recipe = {
