@@ -2,12 +2,17 @@ import type { Action } from "../backtest/actions.ts";
 import type { Account } from "../backtest/broker.ts";
 import type { Bar } from "../candles/candles.ts";
 
+/**
+ * Why a bar was ignored. It is `"late"` if it is older than the last one. With the last one's time it is `"repeated"`, or
+ * `"revised"` if its prices differ, as when that bar was pushed before it had closed.
+ */
+export type Ignored = "late" | "repeated" | "revised";
+
 /** What a trader says at a bar's close. */
 export interface Decision {
   /** To be carried out now, at the next bar's open. It is `"wait"` unless `status` is `"decided"`. */
   action: Action;
-  /** A bar with the last one's time is `"repeated"`, and an earlier one `"late"`. Both are ignored. */
-  status: "decided" | "warmingUp" | "repeated" | "late";
+  status: "decided" | "warmingUp" | Ignored;
   /** The candle network's outputs. */
   probabilities?: Record<Exclude<Action, "wait">, number>;
   /** The agent's value of each action, in the account's currency. */

@@ -17,16 +17,13 @@ export interface LearningSnapshot {
 /** Gentle, since the weights are already trained and the bars come one by one. */
 const DEFAULTS = { nSteps: 1, learningRate: 1e-4, kappa: 0.1, updatesPerStep: 0.25, warmUp: 200, replaySize: 5000 };
 
-/** For a file that does not say which discount its values were learned with. */
-const USUAL_DISCOUNT = 0.7;
-
 /** Trains a copy of an agent on what follows its own decisions. It never explores: no real trade is made at random. */
 export class OnlineLearner {
   readonly #agent: Agent;
   #pending: Pending;
 
   constructor(model: Model, profile: AgentProfile, options: LearningOptions, snapshot?: LearningSnapshot) {
-    const { discount = USUAL_DISCOUNT, recipe, window: rows } = profile;
+    const { discount, recipe, window: rows } = profile;
     const window = { rows, width: recipe.features.length };
     this.#agent = snapshot
       ? Agent.load(fromBase64(snapshot.agent))

@@ -6,6 +6,8 @@ import type { PaceMemory } from "./pace.ts";
 /** All that a live trader remembers. */
 export interface TraderState {
   pace: PaceMemory;
+  /** The last bar's high, low and close. */
+  prices: number[];
   paper: PaperSnapshot;
   decider: unknown;
 }

@@ -17,7 +17,7 @@ import { termsFor } from "../trader/transfer.ts";
 import { AgentDecider, type AgentDeciderOptions } from "./agent-decider.ts";
 import { checkBar, type LiveBar } from "./bar.ts";
 import { candleDecider } from "./candle-decider.ts";
-import type { Decider, Decision } from "./decision.ts";
+import type { Decider, Decision, Ignored } from "./decision.ts";
 import { Pace } from "./pace.ts";
 import { checksumOfJson, type Origin, seal, type TraderSnapshot, unseal } from "./snapshot.ts";
 
@@ -46,6 +46,8 @@ export class LiveTrader {
   readonly #origin: Origin;
   readonly #onTrade: Journal["onTrade"];
   readonly #closed: Trade[] = [];
+  /** The last bar's high, low and close. */
+  readonly #prices: number[];
 
   /** @internal */
   constructor(trader: Trader, options: LiveOptions) {
@@ -65,6 +67,7 @@ export class LiveTrader {
         ? new AgentDecider(model, profile, this.terms, options, state?.decider)
         : candleDecider(model, profile.threshold);
     this.#pace = new Pace(this.timeframe, state?.pace);
+    this.#prices = [...(state?.prices ?? [0, 0, 0])];
     this.#onTrade = onTrade;
     this.#paper = new PaperAccount(this.terms, { onTrade: onTrade && ((trade) => this.#closed.push(trade)) });
     if (state) this.#paper.restore(state.paper);
@@ -80,9 +83,12 @@ export class LiveTrader {
     return this.#pace.memory.time;
   }
 
-  /** The paper account at the last close. It follows every decision, on the backtester's broker. */
+  /** A copy of the paper account at the last close. It follows every decision, on the backtester's broker. */
   get account(): Account {
-    return this.#paper.account;
+    const { balance, equity, floatingProfit, margin, freeMargin, marginLevel } = this.#paper.account;
+    const { longUnits, shortUnits, longProfit, shortProfit } = this.#paper.account;
+    const positions = { longUnits, shortUnits, longProfit, shortProfit };
+    return { balance, equity, floatingProfit, margin, freeMargin, marginLevel, ...positions };
   }
 
   /**
@@ -122,8 +128,8 @@ export class LiveTrader {
 
   /** All that the trader remembers, as plain JSON, for the option `snapshot`. */
   snapshot(): TraderSnapshot {
-    const state = { pace: { ...this.#pace.memory }, paper: this.#paper.snapshot(), decider: this.#decider.snapshot() };
-    return seal(state, this.#origin);
+    const lastBar = { pace: { ...this.#pace.memory }, prices: [...this.#prices] };
+    return seal({ ...lastBar, paper: this.#paper.snapshot(), decider: this.#decider.snapshot() }, this.#origin);
   }
 
   /** The bytes of a `.nnw` file with the weights as they are now. After learning, its training dates run to the last bar. */
@@ -137,14 +143,19 @@ export class LiveTrader {
   }
 
   /** Everything that can refuse a bar comes before anything that changes. */
-  #take(given: LiveBar): "taken" | "repeated" | "late" {
+  #take(given: LiveBar): "taken" | Ignored {
     const bar = checkBar(given, this.#decider.needsVolume);
     const last = this.#pace.memory.time;
-    if (last !== null && bar.time <= last) return bar.time === last ? "repeated" : "late";
+    const prices = this.#prices;
+    if (last !== null && bar.time < last) return "late";
+    if (bar.time === last) return `${prices}` === `${[bar.high, bar.low, bar.close]}` ? "repeated" : "revised";
     this.#pace.check(bar.time);
     this.#decider.push(bar);
     this.#pace.advance(bar.time);
     this.#paper.push(bar);
+    prices[0] = bar.high;
+    prices[1] = bar.low;
+    prices[2] = bar.close;
     return "taken";
   }
 

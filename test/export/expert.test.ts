@@ -104,12 +104,17 @@ describe.skipIf(!hasCompiler).concurrent.each([
   });
 
   it("does not reverse while the old position is open, and closes it on the next bar", async () => {
-    const { requests } = await run();
-    const at = requests.findIndex(({ bar, ticket }, index) => ticket && requests[index + 1].bar === bar);
+    const { requests, bars } = await run();
+    const reverses = ({ bar, ticket }, index) => ticket && requests[index + 1].bar === bar;
+    const at = requests.findIndex((request, index) => reverses(request, index) && bars[request.bar].action === "wait");
     const { bar, ticket } = requests[at];
     const log = await run({ FAILURES_FROM: at, FAILURES: 1, FAILURE: codes.timeout });
     expect(log.requests.filter((request) => request.bar === bar)).toEqual([requests[at]]);
-    expect(log.trades.find((trade) => trade.ticket === ticket).exitBar).toBeLessThanOrEqual(bar + 1);
+    expect(log.trades.find((trade) => trade.ticket === ticket).exitBar).toBe(bar + 1);
+  });
+
+  it("says so when automated trading is off", async () => {
+    expect((await run({ TRADE_ALLOWED: 0 })).alerts).toEqual([expect.stringContaining("automated trading is off")]);
   });
 
   it("refuses another timeframe", async () => {

@@ -16,6 +16,8 @@ struct MqlRates { datetime time; double open, high, low, close; long tick_volume
 struct MqlDateTime { int year, mon, day, hour, min, sec, day_of_week, day_of_year; };
 enum { INIT_SUCCEEDED, INIT_FAILED, INVALID_HANDLE = -1 };
 enum ENUM_TIMEFRAMES { PERIOD_CURRENT };
+enum ENUM_TERMINAL_INFO_INTEGER { TERMINAL_TRADE_ALLOWED };
+enum ENUM_MQL_INFO_INTEGER { MQL_TRADE_ALLOWED };
 enum ENUM_SYMBOL_INFO_DOUBLE {
   SYMBOL_BID, SYMBOL_ASK, SYMBOL_TRADE_CONTRACT_SIZE, SYMBOL_TRADE_TICK_SIZE, SYMBOL_VOLUME_MIN, SYMBOL_VOLUME_MAX,
   SYMBOL_VOLUME_STEP
@@ -94,6 +96,8 @@ bool MathIsValidNumber(double x) { return std::isfinite(x); }
 double NormalizeDouble(double x, int digits) { return round(x * pow(10, digits)) / pow(10, digits); }
 int StringFind(string text, string part) { return text.find(part); }
 int GetLastError() { return terminal::lastError; }
+int TerminalInfoInteger(ENUM_TERMINAL_INFO_INTEGER) { return terminal::setting("TRADE_ALLOWED", 1); }
+int MQLInfoInteger(ENUM_MQL_INFO_INTEGER) { return 1; }
 int PeriodSeconds(ENUM_TIMEFRAMES) { return terminal::setting("PERIOD", 3600); }
 datetime TimeCurrent() { return terminal::now; }
 

@@ -61,7 +61,7 @@ describe.each(Object.entries(models))("%s, live", (_, model) => {
     expect(decisions.slice(0, warmUpBars)).toEqual(Array(warmUpBars).fill({ action: "wait", status: "warmingUp" }));
   });
 
-  it("is left as it was by any repeated, late, invalid or too early bar", () => {
+  it("is left as it was by any repeated, revised, late, invalid or too early bar", () => {
     const clean = pushAll(model, bars.slice(0, 60));
     const faults = [
       ...[{ open: NaN }, { close: "5000" }, { high: Infinity }, { low: undefined }, { volume: -1 }, { spread: NaN }],
@@ -72,7 +72,8 @@ describe.each(Object.entries(models))("%s, live", (_, model) => {
         const trader = createTrader(model);
         for (const bar of bars.slice(0, at)) trader.push(bar);
         const before = trader.snapshot();
-        expect(trader.push({ ...bars[at], time: bars[at - 1].time })).toEqual({ action: "wait", status: "repeated" });
+        expect(trader.push(bars[at - 1])).toEqual({ action: "wait", status: "repeated" });
+        expect(trader.push({ ...bars[at], time: bars[at - 1].time })).toEqual({ action: "wait", status: "revised" });
         expect(trader.push({ ...bars[at], time: START - HOUR })).toEqual({ action: "wait", status: "late" });
         expect(() => trader.push({ ...bars[at], ...fault })).toThrow(/^The bar/);
         expect(() => trader.push({ ...bars[at], time: bars[at].time - HOUR / 2 })).toThrow(/timeframe is H1/);
@@ -99,6 +100,14 @@ describe.each(Object.entries(models))("%s, live", (_, model) => {
     const [ours, batch] = [actions, expected].map((all) => backtest(sliceCandles(candles, 300), all, trader.terms));
     expect(ours.trades).toEqual(batch.trades);
     expect(trader.account.equity).toBeCloseTo(batch.equity.at(-1), -1);
+  });
+
+  it("gives its account as plain data, which later bars leave alone, and knows its last bar after a restart", () => {
+    const trader = createTrader(model);
+    const accounts = bars.map((bar) => trader.push(bar) && trader.account);
+    expect(accounts[0].equity).toBe(10_000);
+    expect(stored(accounts).some(({ longUnits, freeMargin }) => longUnits === 2 && freeMargin > 0)).toBe(true);
+    expect(createTrader(model, { snapshot: trader.snapshot() }).push(bars.at(-1)).status).toBe("repeated");
   });
 
   it("refuses a snapshot that is damaged, or of another model or other terms", () => {

@@ -1,6 +1,6 @@
 /** Trading models with random weights, which take every action often and need no training. */
 import { resolveTerms } from "../../src/backtest/index.ts";
-import { barAt, computeFeatures, fitScaler, inferTimeframe } from "../../src/candles/index.ts";
+import { barAt, computeFeatures, fitScaler, inferTimeframe, sliceCandles } from "../../src/candles/index.ts";
 import { Random } from "../../src/common/random.ts";
 import { Dense, GRU, Reshape, sequential, serialize } from "../../src/index.ts";
 import { FQF } from "../../src/layers/fqf.ts";
@@ -9,6 +9,7 @@ import { createAgent } from "../../src/rl/trading/create-agent.ts";
 import { TradingEnvironment } from "../../src/rl/trading/environment.ts";
 import { PRESETS } from "../../src/rl/trading/presets.ts";
 import { attachSection } from "../../src/serialize/sections.ts";
+import { playAgent } from "../../src/trader/agent-rule.ts";
 import { TRADER_SECTION } from "../../src/trader/profile.ts";
 import { candleNetwork } from "../../src/trader/rule.ts";
 
@@ -64,9 +65,24 @@ export function agentTrader(candles, { recipe, account = "position", window = 3,
   return save(unsettle(model), { kind: "agent", recipe, window, account, hurdle, discount: 0.9 }, candles, options);
 }
 
+/** Shifts the four values to one mean over the first bars, so that any design takes several actions. */
+function level(model, rule, candles, terms) {
+  const { values } = playAgent(model, rule, sliceCandles(candles, 0, 200), terms);
+  const bias = model.layers.at(-1).weights.at(-1);
+  const sum = (action) => values.reduce((all, value, at) => all + ((at % 4 === action && value) || 0), 0);
+  const decisions = values.filter(Number.isFinite).length / 4;
+  bias.write(bias.data.map((value, action) => value - sum(action) / decisions));
+}
+
 export function presetTrader(candles, name, options = {}) {
   const preset = PRESETS[name];
   const environment = new TradingEnvironment(candles, { ...preset.layout, trading: options.trading });
   const { model } = createAgent(environment, preset, 100, { seed: 1, curiosity: false, cvar: 1 });
-  return save(unsettle(model), { kind: "agent", ...preset.layout, hurdle: 0, discount: 0.9 }, candles, options);
+  const rule = { kind: "agent", ...preset.layout, hurdle: 0, discount: 0.9 };
+  // A new agent may start blind to the market.
+  const random = new Random(1);
+  unsettle(model).setWeights(model.getWeights().map((weight) => weight + 0.4 * random.uniform() - 0.2));
+  // The recurrent design is too slow to play here, and no test needs its actions.
+  if (model.stateSlots.length === 0) level(model, rule, candles, resolveTerms(candles, options.trading));
+  return save(model, rule, candles, options);
 }

@@ -27,6 +27,8 @@ int OnInit() {
   if (!PassesSelfTest()) return Refuse("the self-test failed, so it would not decide as it did in the backtest.");
   if (TRAINED_ON != "" && StringFind(_Symbol, TRAINED_ON) < 0)
     Alert("candlenet: the model was trained on ", TRAINED_ON, ", but this chart is ", _Symbol, ".");
+  if (!TerminalInfoInteger(TERMINAL_TRADE_ALLOWED) || !MQLInfoInteger(MQL_TRADE_ALLOWED))
+    Alert("candlenet: automated trading is off, in the terminal or for this Expert Advisor. No order will go out.");
   // A change of inputs or of chart keeps the global variables.
   Restart();
   ZeroMemory(plan);
