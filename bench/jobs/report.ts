@@ -1,5 +1,5 @@
 // Times the making of a report, and its opening in Chromium, for a model that trades on about every other bar.
-// It loads from dist, so build first.
+// It loads from dist, so build first. Arguments replace the usual numbers of bars.
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,6 +12,7 @@ import { figure, markdownTable } from "../tables.ts";
 import { timeOf } from "../timing.ts";
 
 const RUNS = 3;
+const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [5000, 100_000, 1_000_000];
 const NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))";
 
 const market = (bars: number) =>
@@ -37,7 +38,7 @@ async function measure(render: () => string): Promise<number[]> {
 
 try {
   const rows: string[][] = [];
-  for (const bars of [5000, 100_000, 1_000_000]) {
+  for (const bars of SIZES) {
     const candles = market(bars);
     const test = backtestTrader(trader, candles);
     const runs: number[][] = [];

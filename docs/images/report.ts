@@ -6,7 +6,7 @@ import { randomWalk } from "candlenet/validate";
 import { launchChromium } from "../../test/support/browser.ts";
 
 // Pure noise shows best what the report is for: a fine curve in sample, and the truth on the hold-out.
-const { candles } = randomWalk();
+const { candles } = randomWalk({ bars: 10_000 });
 const report = trainingReport(candles, await evolve(candles), { title: "Synthetic candles: a random walk" });
 
 const browser = await launchChromium(["--disable-lcd-text"]);

@@ -5,7 +5,7 @@ import type { Assessment, SideResult } from "../trader/holdout.ts";
 import type { Overfitting, StrongTest } from "../validate/search-checks.ts";
 import type { FoldResult, WalkForward } from "../validate/walk-forward.ts";
 import type { Verdict } from "../verdict/verdict.ts";
-import { count, date, dateSpan, decimal, duration, money, percent } from "./format.ts";
+import { count, date, dateSpan, decimal, duration, money, percent, UNDEFINED } from "./format.ts";
 
 /** One backtest in a table of metrics. */
 export interface Column {
@@ -17,7 +17,7 @@ export interface Column {
 /** Labels, each with the way to write its figure. */
 export type Figures = Record<string, (metrics: Metrics, candles: Candles) => string>;
 
-const pair = (first: string, second: string) => `${first} (${second})`;
+const pair = (first: string, second: string) => (first === UNDEFINED ? first : `${first} (${second})`);
 
 /** The figures that every summary shows. */
 export const MAIN_FIGURES = {
@@ -161,10 +161,11 @@ export function baselineProfits({ netProfit, baselines }: Verdict): [label: stri
 }
 
 /** Sentences to weigh a verdict by. */
-export function verdictNotes({ profitInterval, pValue, level, paidCost, breakEvenCost }: Verdict): string[] {
+export function verdictNotes({ trades, profitInterval, pValue, level, paidCost, breakEvenCost }: Verdict): string[] {
+  if (trades === 0) return [];
   return [
     profitInterval && `With 95% confidence the model's profit lies from ${profitInterval.map(money).join(" to ")}.`,
-    `Chance times trades this well in ${percent(pValue)} of cases; evidence needs ${percent(level, 0)} or less.`,
+    `Random timing does as well in ${percent(pValue)} of cases; evidence needs ${percent(level, 0)} or less.`,
     paidCost !== null &&
       breakEvenCost !== null &&
       `A trade costs ${percent(paidCost, 3)} of its value, and ${breakEvenCost > 0 ? "makes" : "loses"} ` +

@@ -3,7 +3,7 @@ import type { Candles } from "../candles/candles.ts";
 import { isoTime } from "../candles/tally.ts";
 import { DAY, HOUR, inferTimeframe, MINUTE, SECOND, timeframeName } from "../candles/timeframe.ts";
 
-const UNDEFINED = "n/a";
+export const UNDEFINED = "n/a";
 const TIME_UNITS = { days: DAY, hours: HOUR, minutes: MINUTE };
 
 /** By number of digits. Making a format takes fifty times as long as using one. */

@@ -15,7 +15,7 @@ export interface Page {
   body: Content;
 }
 
-function frame({ title, subtitle, body }: Page): Html {
+export function frame({ title, subtitle, body }: Page): Html {
   return html`<main><header><h1>${title}</h1><p>${subtitle}</p></header>${body}
 <footer>Made with candlenet. Times are UTC, or the file's own where it names no zone. Past results promise no profit.</footer></main>`;
 }
@@ -35,13 +35,14 @@ export function renderPage(page: Page): string {
 `.text;
 }
 
-/** Shows a page in the shadow root of `element`. A constructed style sheet needs no leave from a Content Security Policy. */
-export function mountPage(element: HTMLElement, page: Page): ShadowRoot {
+/** Shows markup in the shadow root of `element`. A constructed style sheet needs no leave from a Content Security Policy. */
+export function mount(element: HTMLElement, content: Html): ShadowRoot {
   const root = element.shadowRoot ?? element.attachShadow({ mode: "open" });
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(PAGE_STYLE);
-  root.adoptedStyleSheets = [sheet];
-  root.innerHTML = frame(page).text;
+  if (root.adoptedStyleSheets.length === 0) {
+    root.adoptedStyleSheets = [new CSSStyleSheet()];
+    root.adoptedStyleSheets[0].replaceSync(PAGE_STYLE);
+  }
+  root.innerHTML = content.text;
   return root;
 }
 

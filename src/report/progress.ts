@@ -1,5 +1,5 @@
 import { SCORE_PER_MISSING_TRADE } from "../backtest/criteria.ts";
-import type { SearchResult } from "../evolve/search.ts";
+import type { Progress as SearchProgress } from "../evolve/search.ts";
 import type { Evaluation } from "../rl/trading/run.ts";
 import { chart, line, sampleReadings, spanAxis, valueAxis } from "./chart.ts";
 import { count, money } from "./format.ts";
@@ -13,13 +13,21 @@ export interface Progress {
   points: [work: number, figure: number][];
 }
 
-export function searchProgress(history: SearchResult["history"]): Progress[] {
+/** What `evolve` has passed to `onProgress` so far, or the evaluations of `train`. */
+export type TrainingHistory = readonly SearchProgress[] | readonly Evaluation[];
+
+export function progressCurves(history: TrainingHistory): Progress[] {
+  const isSearch = (all: TrainingHistory): all is readonly SearchProgress[] => all.some((entry) => "passes" in entry);
+  return isSearch(history) ? searchProgress(history) : agentProgress(history);
+}
+
+function searchProgress(history: readonly SearchProgress[]): Progress[] {
   const scored = history.filter(({ best }) => best > SCORE_PER_MISSING_TRADE && best < Infinity);
   const name = "The best score on the training bars. It can only rise, even on noise.";
   return [{ name, unit: "passes", points: scored.map(({ passes, best }) => [passes, best]) }];
 }
 
-export function agentProgress(history: readonly Evaluation[]): Progress[] {
+function agentProgress(history: readonly Evaluation[]): Progress[] {
   const follow = (name: string, figure: "profit" | "loss"): Progress => ({
     name,
     unit: "steps",
@@ -32,12 +40,18 @@ export function agentProgress(history: readonly Evaluation[]): Progress[] {
 }
 
 export function progressSection(curves: readonly Progress[]): Html {
-  const charts = curves.filter(({ points }) => points.length > 0).map(progressChart);
+  const charts = progressCharts(curves);
   return section("Training progress", charts.length === 0 && "Training ended with no score to show.", charts);
 }
 
-function progressChart({ name, unit, points }: Progress): Html {
-  const [total, last] = points[points.length - 1];
+/** @param planned Where the axis ends, if training is still under way. */
+export function progressCharts(curves: readonly Progress[], planned = 0): Html[] {
+  return curves.filter(({ points }) => points.length > 0).map((curve) => progressChart(curve, planned));
+}
+
+function progressChart({ name, unit, points }: Progress, planned: number): Html {
+  const latest = points[points.length - 1];
+  const total = Math.max(latest[0], planned);
   const x = spanAxis(0, total, (work) => `${count(Math.round(work))}${work === total ? ` ${unit}` : ""}`);
   const y = valueAxis([points.map(([, figure]) => figure)], 4);
   const plot = chart({
@@ -49,9 +63,9 @@ function progressChart({ name, unit, points }: Progress): Html {
       "fitted",
       points.map(([work, figure]) => `${x.at(work)},${y.at(figure)}`),
     ),
-    marks: html`<circle class="trade fitted" cx="100%" cy="${y.at(last)}%" r="3"/>`,
+    marks: html`<circle class="trade fitted" cx="${x.at(latest[0])}%" cy="${y.at(latest[1])}%" r="3"/>`,
     readings: sampleReadings(total, (at) => {
-      const [work, figure] = points.find(([work]) => work > at) ?? points[0];
+      const [work, figure] = points.find(([work]) => work > at) ?? latest;
       return `${count(work)} ${unit}  ${money(figure)}`;
     }),
   });

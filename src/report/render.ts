@@ -15,8 +15,8 @@ import {
 } from "./figures.ts";
 import { barCount, dateSpan } from "./format.ts";
 import { type Html, html, list, section, table } from "./html.ts";
-import { mountPage, type Page, renderPage, scriptWith } from "./page.ts";
-import { progressSection } from "./progress.ts";
+import { frame, mount, type Page, renderPage, scriptWith } from "./page.ts";
+import { progressCharts, progressCurves, progressSection, type TrainingHistory } from "./progress.ts";
 import type { Report } from "./report.ts";
 import { shapeSection } from "./shape-map.ts";
 import { verdictSection } from "./verdict-section.ts";
@@ -32,7 +32,18 @@ export function renderReport(report: Report): string {
 /** Shows a report inside `element`, in place of any earlier one. It needs no inline script or style. */
 export function mountReport(element: HTMLElement, report: Report): void {
   const tape = toTape(report);
-  startViewer(mountPage(element, layOut(report, tape)), tape);
+  startViewer(mount(element, frame(layOut(report, tape))), tape);
+}
+
+/**
+ * Shows the report's charts of training inside `element`, while it is still under way. Call it again as `history` grows.
+ *
+ * @param total The passes or steps that training will end at.
+ * @example
+ * await train(candles, { onProgress: ({ history, total }) => mountProgress(element, history, total) });
+ */
+export function mountProgress(element: HTMLElement, history: TrainingHistory, total: number): void {
+  mount(element, html`<div class="live">${progressCharts(progressCurves(history), total)}</div>`);
 }
 
 function layOut(report: Report, tape: Tape): Page {

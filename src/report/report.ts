@@ -19,7 +19,7 @@ import {
   type SearchChecks,
   walkForwardColumn,
 } from "./figures.ts";
-import { agentProgress, type Progress, searchProgress } from "./progress.ts";
+import { type Progress, progressCurves } from "./progress.ts";
 import { mapShapes, type ShapeMap } from "./shape-map.ts";
 
 /** What only the caller knows. All of it is shown as text. */
@@ -82,7 +82,7 @@ export function trainingReport(
     holdOut: outOfSample && { start: outOfSample.start, end: outOfSample.end },
     verdict: verdict ?? NO_HOLDOUT.summary,
     columns: assessmentColumns(candles, result),
-    progress: "passes" in result ? searchProgress(result.history) : agentProgress(result.history),
+    progress: progressCurves(result.history),
     ...explain(trader, candles, result.training.terms, outOfSample?.start ?? 0),
   };
 }

@@ -7,10 +7,11 @@ import { type Html, html, legend, section } from "./html.ts";
 /** The decision on each of a fixed sheet of candles. */
 export type ShapeMap = { action: Action; probabilities: number[] }[];
 
-const BODIES = [0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9];
+/** From a doji to a candle with no shadows. A network that seldom trades acts only at these extremes. */
+const BODIES = [0.01, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1];
 /** The upper shadow's share of both shadows, from a hammer to a shooting star. */
 const UPPER_SHARES = [0, 0.2, 0.4, 0.6, 0.8, 1];
-const [CELL_WIDTH, CELL_HEIGHT, CANDLE_HEIGHT] = [60, 44, 34];
+const [CELL_WIDTH, CELL_HEIGHT, CANDLE_HEIGHT] = [48, 44, 34];
 const SIGNS = { buy: "▲", sell: "▼", close: "✕", wait: "" };
 
 /** Candles with a range from 0 to 1: the rising ones, then the falling ones. */
@@ -59,6 +60,6 @@ function drawCell(cell: ReturnType<typeof shapeSheet>[number] & ShapeMap[number]
   const [buy, sell, close] = probabilities.map((probability) => percent(probability, 0));
   return html`<g class="shape ${action}" transform="translate(${(column + 0.5) * CELL_WIDTH} ${row * CELL_HEIGHT + 5})">
 <title>Buy ${buy}, sell ${sell}, close ${close}</title>
-<rect x="${1 - CELL_WIDTH / 2}" y="-4" width="${CELL_WIDTH - 2}" height="${CELL_HEIGHT - 2}" rx="3"/><text x="15" y="8">${SIGNS[action]}</text>
+<rect x="${1 - CELL_WIDTH / 2}" y="-4" width="${CELL_WIDTH - 2}" height="${CELL_HEIGHT - 2}" rx="3"/><text x="11" y="8">${SIGNS[action]}</text>
 <path class="candle ${rising ? "rising" : "falling"}" d="M0 0V${top}M0 ${bottom}V${CANDLE_HEIGHT}M-5 ${top}H5V${bottom}H-5Z"/></g>`;
 }

@@ -4,6 +4,7 @@ import { sum } from "simple-statistics";
 import { describe, expect, it } from "vitest";
 import { sliceCandles } from "../../src/candles/index.ts";
 import { backtestTrader, candleNetwork, evolve, loadTrader } from "../../src/evolve/index.ts";
+import { Dense, Softmax, sequential } from "../../src/index.ts";
 import { toTape } from "../../src/report/candle-section.ts";
 import { points, valueAxis } from "../../src/report/chart.ts";
 import { FURTHER_FIGURES, figureRows, summaryRows } from "../../src/report/figures.ts";
@@ -15,7 +16,7 @@ import {
   trainingReport,
   walkForwardReport,
 } from "../../src/report/index.ts";
-import { randomWalk, walkForward } from "../../src/validate/index.ts";
+import { judge, randomWalk, walkForward } from "../../src/validate/index.ts";
 import { candles, evolution, report } from "./support.ts";
 
 const trader = loadTrader(evolution.model);
@@ -37,8 +38,27 @@ describe("a report", () => {
   });
 
   it("maps a planted rule: buy after a long lower shadow, and sell after a long upper one", () => {
-    const firstOfRow = (row) => report.shapes[7 * row].action;
+    const firstOfRow = (row) => report.shapes[9 * row].action;
     expect([0, 5, 6, 11].map(firstOfRow)).toEqual(["buy", "sell", "buy", "sell"]);
+  });
+
+  it("maps a rule that acts only on candles with almost no shadows", () => {
+    const model = sequential({ input: [4] })
+      .add(new Dense({ units: 3 }))
+      .add(new Softmax())
+      .build();
+    const [ignored, body, biases] = [
+      [0, 0, 0],
+      [100, 0, 0],
+      [-95, 0, 0],
+    ];
+    model.setWeights([ignored, ignored, body, ignored, biases].flat());
+    expect(tested(candles, {}, loadTrader(model)).shapes.map(({ action }) => action)).toContain("buy");
+  });
+
+  it("gives no confidence interval or p-value for no trades", () => {
+    const page = renderReport({ ...report, verdict: judge(candles, Array(candles.length).fill("wait")) });
+    expect(page).not.toMatch(/95% confidence|Random timing/);
   });
 
   it("judges a backtest on unseen bars alone", () => {

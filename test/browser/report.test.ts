@@ -6,8 +6,8 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { renderReport, tradesToCsv } from "../../src/report/index.ts";
+import { evolution, MARKUP, report } from "../report/support.ts";
 import { hasChromium, launchChromium } from "../support/browser.ts";
-import { evolution, MARKUP, report } from "./support.ts";
 
 describe.skipIf(!hasChromium)("a report in Chromium", () => {
   const folder = mkdtempSync(join(tmpdir(), "candlenet-"));
