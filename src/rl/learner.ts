@@ -163,7 +163,9 @@ export function copyVariables(source: Model, target: Model): void {
 function blend(source: Model, target: Model, share: number): void {
   for (const [name, variable] of target.variables) {
     const latest = source.variables.get(name)?.cell.values as Float32Array;
-    variable.write(variable.cell.values.map((value, index) => value + share * (latest[index] - value)));
+    const { values } = variable.cell;
+    for (let index = 0; index < values.length; index++) values[index] += share * (latest[index] - values[index]);
+    variable.cell.revision++;
   }
 }
 
