@@ -13,7 +13,7 @@ const programs = {
   cli: "src/cli/main.ts",
   "kernel-worker": "src/runtime/kernel-worker.ts",
   "job-worker": "src/job-worker.ts",
-  "sweep-worker": "src/sweep/sweep-worker.ts",
+  "sweep-thread": "src/sweep/sweep-thread.ts",
 };
 
 // Loading these as packages would double the time to a first prediction, so the parts in use are built in.

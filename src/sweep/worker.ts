@@ -105,7 +105,7 @@ class Threads {
   readonly #all = new Set<Thread>();
 
   async run(input: JobInput): Promise<JobOutcome> {
-    const thread = this.#idle.pop() ?? new Thread(new URL("./sweep-worker.js", import.meta.url), { execArgv: [] });
+    const thread = this.#idle.pop() ?? new Thread(new URL("./sweep-thread.js", import.meta.url), { execArgv: [] });
     this.#all.add(thread);
     thread.postMessage(input);
     const [outcome] = await once(thread, "message");
