@@ -2,7 +2,7 @@ import type { Cell, Graph } from "../graph/node.ts";
 import { arrange } from "./arrange.ts";
 import { fuse } from "./fuse.ts";
 import { lower } from "./lower.ts";
-import { planMemory } from "./memory.ts";
+import { buffersOf, planMemory } from "./memory.ts";
 import type { Program, Step } from "./program.ts";
 import { schedule } from "./schedule.ts";
 import { simplify } from "./simplify.ts";
@@ -20,5 +20,5 @@ export function compileGraph(graph: Graph, cells: readonly Cell[]): Program {
     return [{ loop: item.loop, body: item.body.flatMap((group) => lower(group, storage)) }];
   });
   const outputs = arrangement.graph.outputs.map((node) => storage.locate(node));
-  return { steps, inputs: storage.inputs, outputs, ...planMemory(steps, storage.inputs, outputs) };
+  return { steps, inputs: storage.inputs, outputs, ...planMemory(steps.map(buffersOf), storage.inputs, outputs) };
 }

@@ -6,9 +6,15 @@ const ALIGNMENT = 64;
 
 export const aligned = (size: number) => Math.ceil(size / ALIGNMENT) * ALIGNMENT;
 
-/** Lays buffers out in one workspace, largest first, so that those whose lifetimes do not meet share memory. */
+export const buffersOf = (step: Step): Buffer[] =>
+  "guard" in step ? [step.guard.buffer] : kernelStepsOf(step).flatMap(({ buffers }) => buffers);
+
+/**
+ * Lays buffers out in one workspace, largest first, so that those whose lifetimes do not meet share memory. `uses` lists
+ * the buffers of each step in turn.
+ */
 export function planMemory(
-  steps: readonly Step[],
+  uses: readonly (readonly Buffer[])[],
   inputs: readonly Buffer[],
   outputs: readonly Region[],
 ): Pick<Program, "offsets" | "workspaceSize"> {
@@ -17,11 +23,8 @@ export function planMemory(
     if (buffer.variable === undefined) getOrCreate(lifetimes, buffer, () => ({ first: time, last: time })).last = time;
   };
   for (const buffer of inputs) use(buffer, -1);
-  for (const [time, step] of steps.entries()) {
-    if ("guard" in step) use(step.guard.buffer, time);
-    for (const { buffers } of kernelStepsOf(step)) for (const buffer of buffers) use(buffer, time);
-  }
-  for (const { buffer } of outputs) use(buffer, steps.length);
+  for (const [time, buffers] of uses.entries()) for (const buffer of buffers) use(buffer, time);
+  for (const { buffer } of outputs) use(buffer, uses.length);
 
   const offsets = new Map<Buffer, number>();
   const placed: { first: number; last: number; start: number; end: number }[] = [];
