@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Candles, sliceCandles } from "../candles/candles.ts";
 import type { ReadOptions } from "../candles/reading/options.ts";
-import type { Reading } from "../candles/reading/read-table.ts";
 import { resample } from "../candles/resample.ts";
 import { readCandleFile } from "../node/candles.ts";
-import { barCount, count, dateSpan } from "../report/format.ts";
+import { aboutFile } from "../report/about-file.ts";
+import { barCount, dateSpan } from "../report/format.ts";
 import type { ReportOptions } from "../report/report.ts";
 import { addFlags } from "./flags.ts";
 
@@ -31,13 +31,6 @@ export interface CandleFile {
   /** What a report says of the file. */
   about: ReportOptions;
 }
-
-export const PROBLEM_NAMES: Record<keyof Reading["problems"], string> = {
-  duplicates: "Duplicates, left out",
-  disorder: "Bars out of order, sorted",
-  nullRows: "Rows with no prices, left out",
-  skippedLines: "Other lines, skipped",
-};
 
 /** Flags that settle how a file is understood. */
 export function addReadingFlags(command: Command): void {
@@ -71,21 +64,11 @@ export async function openCandles(path: string, flags: CandleFlags): Promise<Can
   const [start, end] = [flags.from ?? -Infinity, flags.before ?? Infinity].map(barsBefore);
   const candles = sliceCandles(all, start, end);
   if (candles.length === 0) throw new RangeError(`${path} has no bars in those dates; it runs ${dateSpan(all)}`);
-  const warnings = Object.entries(reading.problems)
-    .filter(([, tally]) => tally.count > 0)
-    .map(([kind, tally]) => {
-      const name = PROBLEM_NAMES[kind as keyof typeof PROBLEM_NAMES];
-      return `${name}: ${count(tally.count)}. The inspect command shows where.`;
-    });
-  const title = `${basename(path)}: ${barCount(candles)}, ${dateSpan(candles)}`;
-  const symbol = flags.symbol ?? symbolInName(path);
+  const about = aboutFile(basename(path), reading);
+  const title = `${about.title}: ${barCount(candles)}, ${dateSpan(candles)}`;
+  const symbol = flags.symbol ?? about.symbol;
   const history = { candles: sliceCandles(all, 0, end), start };
-  return { candles, history, symbol, title, warnings, about: { title: basename(path), symbol, warnings } };
-}
-
-/** Terminals and exchanges start a file's name with the symbol in capitals. MetaTrader 4 appends the timeframe. */
-function symbolInName(path: string): string | undefined {
-  return /^(?:[A-Z]{6}(?=[MH]?\d)|[A-Z][A-Z\d]{2,}(?![a-z]))/.exec(basename(path))?.[0];
+  return { candles, history, symbol, title, warnings: about.warnings, about: { ...about, symbol } };
 }
 
 function toColumns(list: string): ReadOptions["columns"] {

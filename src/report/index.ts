@@ -4,6 +4,7 @@
  * @module candlenet/report
  */
 
+export { aboutFile } from "./about-file.ts";
 export { toCsv, tradesToCsv } from "./csv.ts";
 export { type Content, type Html, html, section, table } from "./html.ts";
 export { type Page, renderPage } from "./page.ts";

@@ -4,8 +4,9 @@ import type { ReadOptions } from "../../candles/reading/options.ts";
 import { LARGEST_FILE } from "../../candles/reading/parse.ts";
 import type { Dialect } from "../../candles/reading/read-table.ts";
 import { parseFile } from "../../node/files.ts";
+import { PROBLEM_NAMES } from "../../report/about-file.ts";
 import { count } from "../../report/format.ts";
-import { addReadingFlags, PROBLEM_NAMES, readOptions } from "../candle-file.ts";
+import { addReadingFlags, readOptions } from "../candle-file.ts";
 import { type CommonFlags, createCommand } from "../flags.ts";
 import { print, section, table } from "../format.ts";
 
