@@ -1,5 +1,7 @@
-/** Times the GPU beside PyTorch on CUDA and beside two CPU cores: `tsx bench/gpu/run.ts [matmul|encoder|sizes|agent]…`. */
+/** Times the GPU beside PyTorch on CUDA and beside two CPU cores: `tsx bench/gpu/run.ts`, with any names of `parts`. */
 import * as candlenet from "candlenet";
+import { type PresetName, train } from "candlenet/rl";
+import { randomWalk } from "candlenet/validate";
 import { useWebGpu } from "candlenet/webgpu";
 import { tensor, Variable } from "../../src/index.ts";
 import { trace } from "../../src/tensor/trace.ts";
@@ -12,6 +14,7 @@ import { encoderTraining, labelOf, type Workload, workloads } from "../workloads
 
 const library = { ...candlenet };
 const STEPS_PER_EPOCH = 200;
+const AGENT_MILLISECONDS = 3000;
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const print = (label: string, figures: Record<string, number>) =>
@@ -23,9 +26,7 @@ function pytorch(problem: Problem): { eager: number; graph: number } {
   return JSON.parse(execute(python, [benchPath("gpu/pytorch.py"), "1.5"], { input: encodeProblem(problem) }));
 }
 
-/** Milliseconds a step of `fit` over whole epochs, so with the batches sent and the weights brought back. */
-async function fitTime(workload: Workload, onGpu: boolean, steps = STEPS_PER_EPOCH) {
-  const { input, layers, batch, x, y } = problemOf(workload);
+async function modelOf({ input, layers }: Workload, onGpu: boolean) {
   const model = layers
     .reduce(
       (all, { type, ...options }) => all.add(new library[type](options as never)),
@@ -33,6 +34,20 @@ async function fitTime(workload: Workload, onGpu: boolean, steps = STEPS_PER_EPO
     )
     .build();
   if (onGpu) await useWebGpu(model);
+  return model;
+}
+
+/** Milliseconds a call of `predictAsync`, from an array to an array. */
+async function predictTime(workload: Workload, onGpu: boolean): Promise<number> {
+  const [model, { x }] = [await modelOf(workload, onGpu), problemOf(workload)];
+  const input = candlenet.tensor(x.data, x.shape);
+  await model.predictAsync(input);
+  return medianTime(() => model.predictAsync(input), 0.6);
+}
+
+/** Milliseconds a step of `fit` over whole epochs, so with the batches sent and the weights brought back. */
+async function fitTime(workload: Workload, onGpu: boolean, steps = STEPS_PER_EPOCH) {
+  const [model, { batch, x, y }] = [await modelOf(workload, onGpu), problemOf(workload)];
   const [inputs, targets] = [x, y].map(({ data, shape }) => {
     const repeated = new Float32Array(steps * data.length);
     for (let step = 0; step < steps; step++) repeated.set(data, step * data.length);
@@ -47,6 +62,29 @@ async function fitTime(workload: Workload, onGpu: boolean, steps = STEPS_PER_EPO
   });
   const [first, ...epochs] = ends.slice(1).map((end, epoch) => end - ends[epoch]);
   return { step: median(epochs) / steps, start: first - median(epochs) };
+}
+
+/** Updates a second in `train`, once they have begun. With many updates a step, acting takes no share of the time. */
+async function updateRate(preset: PresetName, onGpu: boolean, updatesPerStep?: number): Promise<number> {
+  const controller = new AbortController();
+  const marks: { updates: number; time: number }[] = [];
+  await train(randomWalk({ bars: 600 }).candles, {
+    preset,
+    steps: 1e9,
+    validation: 0,
+    signal: controller.signal,
+    async accelerate(agent) {
+      if (updatesPerStep) agent.settings.updatesPerStep = updatesPerStep;
+      if (onGpu) await useWebGpu(agent);
+    },
+    onProgress({ updates }) {
+      if (updates === 0 || updates === marks.at(-1)?.updates) return;
+      marks.push({ updates, time: performance.now() });
+      if (performance.now() - marks[0].time > AGENT_MILLISECONDS) controller.abort();
+    },
+  });
+  const [first, last] = [marks[0], marks[marks.length - 1]];
+  return (1000 * (last.updates - first.updates)) / (last.time - first.time);
 }
 
 function twoLayers(width: number, batch: number): Workload {
@@ -93,6 +131,18 @@ const parts: Record<string, () => Promise<void>> = {
     }
   },
 
+  async agent() {
+    for (const preset of ["article", "compact"] as const) {
+      for (const [label, updatesPerStep] of [["updates alone", 50], ["with acting"]] as const) {
+        const [gpu, cpu] = [
+          await updateRate(preset, true, updatesPerStep),
+          await updateRate(preset, false, updatesPerStep),
+        ];
+        print(`${preset} agent, ${label}, updates/s`, { webgpu: gpu, cpu, ratio: gpu / cpu });
+      }
+    }
+  },
+
   async sizes() {
     const dense = [32, 256].flatMap((batch) => [32, 64, 128, 256, 512].map((width) => twoLayers(width, batch)));
     for (const workload of [...dense, ...workloads.filter(({ task }) => task === "train")]) {
@@ -104,6 +154,15 @@ const parts: Record<string, () => Promise<void>> = {
         ratio: cpu.step / gpu.step,
         "start-up": gpu.start,
       });
+    }
+  },
+
+  async predict() {
+    const large = [1, 64, 4096].map((batch): Workload => ({ ...twoLayers(512, batch), task: "predict" }));
+    const encoder: Workload = { ...encoderTraining, task: "predict", batch: 1024 };
+    for (const workload of [...large, ...workloads.filter(({ task }) => task === "predict"), encoder]) {
+      const [gpu, cpu] = [await predictTime(workload, true), await predictTime(workload, false)];
+      print(`${labelOf(workload)}, ms`, { webgpu: gpu, cpu, ratio: cpu / gpu });
     }
   },
 };

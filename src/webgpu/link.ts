@@ -1,10 +1,10 @@
 import { BYTES_PER_FLOAT } from "../backends/backend.ts";
-import { type Emitted, emitGuard, emitKernel } from "../backends/webgpu/index.ts";
+import { emitProgram, type Shader } from "../backends/webgpu/index.ts";
 import { launchWords, SHARED_FLOATS, THREADS } from "../backends/webgpu/shader.ts";
 import { BoundedCache } from "../common/collections.ts";
 import { compileGraph } from "../compiler/compile.ts";
 import { aligned } from "../compiler/memory.ts";
-import { type Buffer, kernelStepsOf, type Program } from "../compiler/program.ts";
+import type { Buffer, Program } from "../compiler/program.ts";
 import type { Cell, Graph } from "../graph/node.ts";
 import { printGraph } from "../graph/print.ts";
 import { range, sizeOf } from "../graph/shape.ts";
@@ -28,14 +28,11 @@ export interface Dispatch {
 }
 
 /** A program as the dispatches of one run, with its loops written out. Every model of one architecture shares it. */
-export interface Linked {
-  readonly program: Program;
+export interface Linked extends Pick<Program, "offsets" | "workspaceSize"> {
   readonly dispatches: readonly Dispatch[];
   /** Where the graph's inputs and outputs lie in the workspace. */
   readonly inputs: readonly Span[];
   readonly outputs: readonly Span[];
-  /** In floats, with the scratch memory that lies at its end. */
-  readonly workspaceSize: number;
   /** The words in each row of the launch table. */
   readonly launchSize: number;
 }
@@ -70,48 +67,43 @@ export class Linker {
 
   async #compile(graph: Graph, cells: readonly Cell[], fixedOrder: boolean): Promise<Linked> {
     const program = compileGraph(graph, cells);
-    let [scratchSize, mostBuffers] = [0, 0];
-    const steps = program.steps.map(async (step) => {
-      const emitted =
-        "guard" in step ? [emitGuard(step.guard)] : kernelStepsOf(step).map((each) => emitKernel(each, fixedOrder));
-      scratchSize = Math.max(scratchSize, ...emitted.map((each) => each.scratchSize));
-      mostBuffers = Math.max(mostBuffers, ...emitted.map((each) => each.buffers.length));
-      const body = await Promise.all(emitted.flatMap((each) => this.#dispatchesOf(each)));
-      const { length, reverse } = "loop" in step ? step.loop : { length: 1, reverse: false };
-      const iterations = reverse ? range(length).reverse() : range(length);
+    const { stages, offsets, workspaceSize } = emitProgram(program, fixedOrder);
+    const unrolled = stages.map(async ({ shaders, loop }) => {
+      const body = await Promise.all(shaders.map((shader) => this.#dispatchOf(shader)));
+      const iterations = range(loop?.length ?? 1);
+      if (loop?.reverse) iterations.reverse();
       return iterations.flatMap((iteration) => body.map((dispatch) => ({ ...dispatch, iteration })));
     });
-    const dispatches = (await Promise.all(steps)).flat();
-    const launchSize = aligned(launchWords(0, range(mostBuffers + 1)).length);
-    const startOf = (buffer: Buffer) => program.offsets.get(buffer) as number;
+    const dispatches = (await Promise.all(unrolled)).flat();
+    const words = dispatches.reduce((most, { buffers }) => Math.max(most, buffers.length), 0);
+    const launchSize = aligned(launchWords(0, range(words)).length);
+    const startOf = (buffer: Buffer) => offsets.get(buffer) as number;
     const inputs = program.inputs.map((buffer) => ({ start: startOf(buffer), size: buffer.size }));
     const outputs = program.outputs.map(({ buffer, offset }, index) => ({
       start: startOf(buffer) + offset,
       size: sizeOf(graph.outputs[index].shape),
     }));
-    return { program, dispatches, inputs, outputs, workspaceSize: program.workspaceSize + scratchSize, launchSize };
+    return { offsets, workspaceSize, dispatches, inputs, outputs, launchSize };
   }
 
-  #dispatchesOf({ shaders, buffers }: Emitted) {
-    return shaders.map(async ({ code, workgroups }) => {
-      const rows = Math.ceil(workgroups / this.#device.limits.maxComputeWorkgroupsPerDimension);
-      const pipeline = await this.#pipelines.get(code, () =>
-        this.#device.createComputePipelineAsync({
-          layout: this.#pipelineLayout,
-          compute: { module: this.#device.createShaderModule({ code }) },
-        }),
-      );
-      return { pipeline, grid: [Math.ceil(workgroups / rows), rows] as const, buffers };
-    });
+  async #dispatchOf({ code, workgroups, buffers }: Shader): Promise<Omit<Dispatch, "iteration">> {
+    const rows = Math.ceil(workgroups / this.#device.limits.maxComputeWorkgroupsPerDimension);
+    const pipeline = await this.#pipelines.get(code, () =>
+      this.#device.createComputePipelineAsync({
+        layout: this.#pipelineLayout,
+        compute: { module: this.#device.createShaderModule({ code }) },
+      }),
+    );
+    return { pipeline, grid: [Math.ceil(workgroups / rows), rows], buffers };
   }
 }
 
 /** A row for each dispatch, which tells its shader where its buffers lie. */
-export function launchTable({ program, dispatches, launchSize }: Linked, variableStarts: readonly number[]) {
+export function launchTable({ offsets, dispatches, launchSize }: Linked, variableStarts: readonly number[]) {
   const table = new Uint32Array(Math.max(1, dispatches.length) * launchSize);
   for (const [row, { buffers, iteration }] of dispatches.entries()) {
-    const starts = buffers.map((buffer) => program.offsets.get(buffer) ?? variableStarts[buffer.variable as number]);
-    table.set(launchWords(iteration, [...starts, program.workspaceSize]), row * launchSize);
+    const starts = buffers.map((buffer) => offsets.get(buffer) ?? variableStarts[buffer.variable as number]);
+    table.set(launchWords(iteration, starts), row * launchSize);
   }
   return table;
 }

@@ -1,9 +1,10 @@
 import { requestDevice } from "../../src/webgpu/connect.ts";
 import { Gpu } from "../../src/webgpu/gpu.ts";
+import { agentChecks } from "./agent-checks.ts";
 import { kernelChecks } from "./kernel-checks.ts";
 import { modelChecks } from "./model-checks.ts";
 
-const checks = { ...kernelChecks, ...modelChecks };
+const checks = { ...kernelChecks, ...modelChecks, ...agentChecks };
 let gpu: Gpu | undefined;
 
 export const checkNames = Object.keys(checks);

@@ -1,19 +1,13 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { createServer } from "node:http";
-import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { chromium } from "playwright-core";
 import { beforeAll, describe, expect, it } from "vitest";
+import { hasChromium, launchChromium } from "../support/browser.ts";
 import { checkNames } from "./checks.ts";
 import { hasAdapter, RANDOM_GRAPHS } from "./host.ts";
 
 const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
 
 async function bundle(options) {
   const { outputFiles } = await build({ bundle: true, format: "esm", write: false, logLevel: "silent", ...options });
@@ -31,7 +25,7 @@ it("puts WebGPU only into bundles that import it, and Node's module into none", 
   expect(webgpu).not.toMatch(/dawn\.node/);
 });
 
-describe.skipIf(!hasAdapter || !executablePath)("WebGPU in Chromium", () => {
+describe.skipIf(!hasAdapter || !hasChromium)("WebGPU in Chromium", () => {
   let page: import("playwright-core").Page;
 
   beforeAll(async () => {
@@ -42,15 +36,14 @@ describe.skipIf(!hasAdapter || !executablePath)("WebGPU in Chromium", () => {
       response.end(isScript ? script : "<!doctype html>");
     }).listen(0, "127.0.0.1");
     await once(server, "listening");
-    const args = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
-    const browser = await chromium.launch({ executablePath, args });
+    const browser = await launchChromium(["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"]);
     page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${server.address().port}/`);
     return async () => {
       await browser.close();
       server.close();
     };
-  }, 120_000);
+  });
 
   // As text, since vitest would rewrite the import in a function.
   it.each(checkNames)("%s", (name) =>

@@ -1,8 +1,21 @@
 /** Checks of the kernels that run alike in Node and in a browser. Each takes a `Gpu`, and throws if it fails. */
 
 import { expect } from "vitest";
+import { pointwiseFunctions } from "../../src/backends/webgpu/maths.ts";
 import { Random } from "../../src/common/random.ts";
-import { einsum, gradients, randomUniform, select, tensor, Variable } from "../../src/index.ts";
+import { pointwise } from "../../src/graph/pointwise.ts";
+import {
+  einsum,
+  gradients,
+  Relations,
+  randomUniform,
+  select,
+  sequential,
+  Tensor,
+  tensor,
+  Variable,
+} from "../../src/index.ts";
+import { FQF } from "../../src/rl/index.ts";
 import { Executable } from "../../src/runtime/executable.ts";
 import { stopUnlessFinite, trace } from "../../src/tensor/trace.ts";
 import { expectClose, randomTensor } from "../support/numbers.ts";
@@ -61,6 +74,37 @@ export const kernelChecks = {
       const { inputs, build } = randomFunction(seed, { smooth: true, longest: 10 });
       await expectMatches(gpu, inputs, (...values) => gradients(lossOf(build(...values)), values));
     }
+  },
+
+  async "every pointwise primitive matches float64"(gpu) {
+    const [x, y, z] = randomInputs([301], [301], [301]);
+    const inputs = [x.add(1.01).mul(2), y.abs().mul(4).floor().add(1), z];
+    for (const at of [0, 7, 300]) inputs[0].data[at] = inputs[1].data[at];
+    await expectMatches(gpu, inputs, (...values) =>
+      Object.entries(pointwiseFunctions).map(([name, { length }]) => {
+        const node = pointwise(name, ...values.slice(0, length).map(({ node }) => node));
+        return new Tensor(node, node.shape);
+      }),
+    );
+  },
+
+  async "FQF and Relations match float64, with their gradients"(gpu) {
+    const model = sequential({ input: [14] })
+      .add(new Relations({ entities: 4, features: 3 }))
+      .add(new FQF({ actions: 3, quantiles: 9, cosines: 5, hidden: 11, cvar: 0.5 }))
+      .build();
+    const [weights, x, y] = randomInputs([model.weightCount], [5, 14], [5, 3]);
+    model.setWeights(weights.mul(0.3).data);
+    await expectMatches(gpu, [x], (input) => {
+      const { output } = model.forward(input);
+      return [output, ...gradients(output.mul(y).sum(), [input, ...model.weights])];
+    });
+  },
+
+  async "the largest and smallest constants compile"(gpu) {
+    const constants = [(2 - 2 ** -23) * 2 ** 127, 2 ** -126];
+    const results = await run(gpu, [tensor([-1])], (x) => constants.map((constant) => x.maximum(constant)));
+    expect(results.map(([value]) => value)).toEqual(constants);
   },
 
   async "products match the processor's in every tiling"(gpu) {

@@ -1,10 +1,16 @@
 import { spawnSync } from "node:child_process";
-import { describe, expect, it, vi } from "vitest";
-import { Dense, sequential, tensor, zeros } from "../../src/index.ts";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { Dense, deserialize, sequential, tensor, zeros } from "../../src/index.ts";
+import { BUILT_IN_LAYERS } from "../../src/serialize/built-in-layers.ts";
 import { trace } from "../../src/tensor/trace.ts";
+import { randomWalk } from "../../src/validate/index.ts";
 import { requestDevice } from "../../src/webgpu/connect.ts";
 import { Gpu } from "../../src/webgpu/gpu.ts";
 import { useWebGpu } from "../../src/webgpu/index.ts";
+import { pytorchCases } from "../fixtures/pytorch/cases.ts";
 import { expectClose } from "../support/numbers.ts";
 import { checkNames, runCheck } from "./checks.ts";
 import { hasAdapter, RANDOM_GRAPHS } from "./host.ts";
@@ -22,6 +28,29 @@ async function deviceWith(changes) {
   const value = { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupsPerDimension, ...changes };
   return Object.defineProperty(device, "limits", { value });
 }
+
+/** `train --gpu` on a small file, in a folder of its own. */
+function trainOnGpu(env = process.env) {
+  const folder = mkdtempSync(join(tmpdir(), "candlenet-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const { time, open, high, low, close } = randomWalk({ bars: 600 }).candles;
+  const rows = Array.from(time, (at, bar) => [new Date(at).toJSON(), open[bar], high[bar], low[bar], close[bar]]);
+  const [file, model] = [join(folder, "bars.csv"), join(folder, "agent.nnw")];
+  writeFileSync(file, `time,open,high,low,close\n${rows.join("\n")}\n`);
+  const line = ["dist/cli.js", "train", file, "--gpu", "--steps", "200", "--out", model, "--json"];
+  return { model, ...spawnSync(process.execPath, line, { encoding: "utf8", env }) };
+}
+
+it("has a check for every layer", () => {
+  const checked = new Set(["FQF", ...pytorchCases.flatMap(({ layers }) => layers.map(({ type }) => type))]);
+  expect(checked).toEqual(new Set(Object.keys(BUILT_IN_LAYERS)));
+});
+
+it.runIf(process.platform === "linux")("ends train --gpu with a message where there is no driver", () => {
+  const { status, stdout, stderr } = trainOnGpu({ VK_ICD_FILENAMES: "absent.json" });
+  expect([status, stdout]).toEqual([1, ""]);
+  expect(stderr).toContain("WebGPU found no adapter");
+});
 
 it("says so where there is no adapter, and leaves the model on the processor", async () => {
   vi.stubGlobal("navigator", { gpu: { requestAdapter: async () => null } });
@@ -63,6 +92,15 @@ describe.skipIf(!hasAdapter)("WebGPU in Node", () => {
     expect([...doubled]).toEqual([...values].map((value) => 2 * value));
   });
 
+  it("puts many runs into a submission, and independent kernels into a dispatch", async () => {
+    const device = await requestDevice();
+    const [submissions, pipelines] = [vi.spyOn(device.queue, "submit"), vi.spyOn(device, "createComputePipelineAsync")];
+    const graph = trace([[20], [30]], (a, b) => [a.sum(), b.max()]);
+    const results = await new Gpu(device).run(graph, 30, (inputs, run) => inputs.map((input) => input.fill(run)));
+    expect(results.map(([[sum], [largest]]) => [sum, largest])).toEqual(results.map((_, run) => [20 * run, run]));
+    expect([results.length, submissions.mock.calls.length, pipelines.mock.calls.length]).toEqual([30, 1, 1]);
+  });
+
   it("keeps its memory level over many models, and compiles their kernels once", async () => {
     const device = await requestDevice();
     const [buffers, pipelines] = ["createBuffer", "createComputePipelineAsync"].map((name) => vi.spyOn(device, name));
@@ -74,6 +112,12 @@ describe.skipIf(!hasAdapter)("WebGPU in Node", () => {
       counts.push([buffers.mock.calls.length, pipelines.mock.calls.length]);
     }
     expect(counts.at(-1)).toEqual(counts[0]);
+  });
+
+  it("trains the agent from the command line, into a model for the processor", () => {
+    const { status, stdout, model } = trainOnGpu();
+    expect([status, JSON.parse(stdout).updates]).toEqual([0, 3]);
+    expect(deserialize(readFileSync(model)).backend).toBe("wasm");
   });
 
   it("lets the process end by itself", () => {

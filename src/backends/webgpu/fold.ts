@@ -1,7 +1,7 @@
 /** The template for all but large products: each item walks along a depth, alone or shared among lanes. */
 import type { Reduction } from "../../graph/node.ts";
 import { literal } from "./maths.ts";
-import { lines, SHARED_FLOATS, type Shader, type Slots, shader, THREADS } from "./shader.ts";
+import { lines, type Routine, SHARED_FLOATS, THREADS } from "./shader.ts";
 
 /** Enough threads to hide the latency of a large GPU's memory. */
 export const BUSY_THREADS = 2 ** 17;
@@ -40,7 +40,7 @@ export function lanesFor(items: number, depth: number, alongDepth: boolean): num
 export const combine = (reduction: Reduction, a: string, b: string) =>
   reduction === "sum" ? `${a} + ${b}` : `maximum(${a}, ${b})`;
 
-export function foldShader(slots: Slots, fold: Fold): Shader {
+export function foldRoutine(fold: Fold): Routine {
   const { items, depth, totals, alongDepth, setup = "", step, finish } = fold;
   // Half as much again, for the padding in `joinLanes`.
   const room = powerOfTwoBelow(SHARED_FLOATS / (1.5 * totals.length));
@@ -58,13 +58,13 @@ export function foldShader(slots: Slots, fold: Fold): Shader {
       let position = turn * ${lanes} + lane;
       ${depth % lanes === 0 ? step : `if (position < ${depth}) { ${step} }`}
     }
-    ${lanes > 1 ? "" : lines(totals.length, (which) => `finish(item, ${which}, total${which});`)}
+    ${lanes > 1 ? "" : lines(totals.length, (which) => `finish#(item, ${which}, total${which});`)}
   }
   ${lanes > 1 ? joinLanes(fold, lanes, places) : ""}`;
   const declarations = `${fold.declarations ?? ""}
-${lanes > 1 ? `var<workgroup> partials: array<f32, ${totals.length * places * (lanes + 1)}>;` : ""}
-fn finish(item: u32, which: u32, total: f32) { ${finish} }`;
-  return shader(slots, threads, Math.ceil(items / places), main, declarations);
+fn finish#(item: u32, which: u32, total: f32) { ${finish} }`;
+  const partials = lanes > 1 ? totals.length * places * (lanes + 1) : 0;
+  return { threads, workgroups: Math.ceil(items / places), main, declarations, partials };
 }
 
 /** One thread joins the lanes of each total, in order. Rows of odd length keep those threads on different banks. */
@@ -85,7 +85,7 @@ function joinLanes({ items, totals }: Fold, lanes: number, places: number): stri
         let partial = partials[task * ${row} + other];
         total = ${isMaximum.length > 0 ? `select(${sum}, ${maximum}, ${isMaximum.join(" || ")})` : sum};
       }
-      finish(owner, which, total);
+      finish#(owner, which, total);
     }
   }`;
 }

@@ -1,42 +1,45 @@
-/** Turns the steps of a program into WGSL. It touches no device. */
-import type { Buffer, KernelStep, Region } from "../../compiler/program.ts";
-import { gatherShader, randomShader, scatterShader } from "./indexing.ts";
-import { mapShader } from "./map.ts";
-import { matmulShaders } from "./matmul.ts";
-import { type Shader, type Slots, shader } from "./shader.ts";
+/** Turns a program into WGSL. It touches no device. */
+import { planMemory } from "../../compiler/memory.ts";
+import type { Buffer, Program } from "../../compiler/program.ts";
+import type { Loop } from "../../graph/node.ts";
+import { guardJob, type Job, kernelJobs } from "./jobs.ts";
+import { shaderOf } from "./shader.ts";
+import { shareShaders, wavesOf } from "./waves.ts";
 
-/** Shaders to run in order. They are launched with the starts of `buffers`, and then that of the scratch memory. */
-export interface Emitted {
-  readonly shaders: readonly Shader[];
+/** A shader, which is launched with the starts of `buffers`. */
+export interface Shader {
+  readonly code: string;
+  readonly workgroups: number;
   readonly buffers: readonly Buffer[];
-  /** In floats. */
-  readonly scratchSize: number;
 }
 
-/** With `fixedOrder`, the order of a sum depends only on the summed axes, so a row has the same bits in any batch. */
-export function emitKernel({ kernel, buffers }: KernelStep, fixedOrder: boolean): Emitted {
-  const slots: Slots = [
-    ...buffers.map(({ variable }) => (variable === undefined ? "workspace" : "variables")),
-    "workspace",
-  ];
-  const only = (single: Shader) => ({ shaders: [single], buffers, scratchSize: 0 });
-  switch (kernel.kind) {
-    case "matmul":
-      return { buffers, ...matmulShaders(kernel, slots, fixedOrder) };
-    case "map":
-      return only(mapShader(kernel, slots, fixedOrder));
-    case "gather":
-      return only(gatherShader(kernel, slots));
-    case "scatter":
-      return only(scatterShader(kernel, slots));
-    case "random":
-      return only(randomShader(kernel, slots));
+/** The shaders run in another order than the program's steps, so they have a plan of the workspace of their own. */
+export interface Emitted extends Pick<Program, "offsets" | "workspaceSize"> {
+  /** Shaders to run in order, once or for each iteration of a loop. */
+  readonly stages: readonly { readonly shaders: readonly Shader[]; readonly loop?: Loop }[];
+}
+
+const buffersIn = (jobs: readonly Job[]) => jobs.flatMap(({ buffers }) => buffers);
+
+export function emitProgram({ steps, inputs, outputs }: Program, fixedOrder: boolean): Emitted {
+  const stretches: { jobs: Job[]; loop?: Loop }[] = [{ jobs: [] }];
+  for (const step of steps) {
+    const { jobs } = stretches[stretches.length - 1];
+    if ("guard" in step) jobs.push(guardJob(step.guard));
+    else if ("kernel" in step) jobs.push(...kernelJobs(step, fixedOrder));
+    else
+      stretches.push(
+        { loop: step.loop, jobs: step.body.flatMap((each) => kernelJobs(each, fixedOrder)) },
+        { jobs: [] },
+      );
   }
-}
 
-/** Counts the runs that pass, up to the first that does not. */
-export function emitGuard({ buffer, offset }: Region): Emitted {
-  const passes = `status.stopped == 0 && isFinite(workspace[launch.start0 + ${offset}])`;
-  const main = `if (${passes}) { status.passed++; } else { status.stopped = 1; }`;
-  return { shaders: [shader(["workspace"], 1, 1, main)], buffers: [buffer], scratchSize: 0 };
+  const uses: Buffer[][] = [];
+  const stages = stretches.map(({ jobs, loop }) => {
+    const waves = wavesOf(jobs);
+    // What a loop touches must last through all its iterations.
+    uses.push(...(loop ? [jobs] : waves).map(buffersIn));
+    return { loop, shaders: waves.flatMap(shareShaders).map((set) => ({ ...shaderOf(set), buffers: buffersIn(set) })) };
+  });
+  return { stages, ...planMemory(uses, inputs, outputs) };
 }

@@ -1,10 +1,10 @@
 import type { MapKernel } from "../../compiler/program.ts";
 import type { Reduction } from "../../graph/node.ts";
 import { range, sizeOf } from "../../graph/shape.ts";
-import { combine, foldShader, lanesFor } from "./fold.ts";
-import { emitBody, lines, type Shader, type Slots, store } from "./shader.ts";
+import { combine, foldRoutine, lanesFor } from "./fold.ts";
+import { emitBody, lines, type Routine, type Slots, store } from "./shader.ts";
 
-export function mapShader(kernel: MapKernel, slots: Slots, fixedOrder: boolean): Shader {
+export function mapRoutine(kernel: MapKernel, slots: Slots, fixedOrder: boolean): Routine {
   const shape = [...kernel.shape, ...kernel.depth];
   const item = range(kernel.shape.length);
   const position = range(shape.length).slice(item.length);
@@ -15,7 +15,7 @@ export function mapShader(kernel: MapKernel, slots: Slots, fixedOrder: boolean):
     `total${which} = ${combine(totals[which], `total${which}`, `v${reducing[which].value}`)};`;
   const write = (which: number) =>
     `if (which == ${which}) { ${store(slots, { shape, counters: { item } }, reducing[which], "total")} }`;
-  return foldShader(slots, {
+  return foldRoutine({
     items,
     depth,
     totals,

@@ -8,7 +8,7 @@ import { ERF, PI_PARTS, SINE, TANH } from "../approximations.ts";
 /** A float32 constant. Those that are not finite have no literal, and must stay unknown until the shader runs. */
 export function literal(value: number): string {
   const rounded = Math.fround(value);
-  if (Number.isFinite(rounded)) return Object.is(rounded, -0) ? "-0f" : `${rounded.toPrecision(9)}f`;
+  if (Number.isFinite(rounded)) return Object.is(rounded, -0) ? "-0f" : `${rounded}f`;
   return `fromBits(${Number.isNaN(rounded) ? "0x7fc00000u" : rounded > 0 ? "0x7f800000u" : "0xff800000u"})`;
 }
 

@@ -1,9 +1,9 @@
 /** Products that are small, or narrow on some side. A thread reads its factors straight from memory. */
 import type { Access } from "../../compiler/program.ts";
 import { sizeOf } from "../../graph/shape.ts";
-import { BUSY_THREADS, foldShader, lanesFor } from "./fold.ts";
+import { BUSY_THREADS, foldRoutine, lanesFor } from "./fold.ts";
 import { offsetAt, outputsOf, type Plan, type Product, runsAlongDepth, writeFunction } from "./product.ts";
-import { digitsOf, lines, type Shader, type Slots, startOf } from "./shader.ts";
+import { digitsOf, lines, type Routine, type Slots, startOf } from "./shader.ts";
 
 /** With fewer multiplications than this, latency counts and not throughput, so each thread takes one output. */
 const LITTLE_WORK = 2 ** 21;
@@ -38,10 +38,10 @@ export function planNarrow(product: Product, fixedOrder: boolean): Plan {
     lanes = Math.min(lanes, LANES_IN_PARTS);
     parts = Math.ceil(Math.min(BUSY_THREADS / items, sizes.depth / WALK_IN_PARTS) / lanes);
   }
-  return { parts, emit: (final, slots) => narrowShader(final, slots, { tile, lanes, parts, alongDepth }) };
+  return { parts, emit: (final, slots) => narrowRoutine(final, slots, { tile, lanes, parts, alongDepth }) };
 }
 
-function narrowShader(product: Product, slots: Slots, { tile, lanes, parts, alongDepth }: Layout): Shader {
+function narrowRoutine(product: Product, slots: Slots, { tile, lanes, parts, alongDepth }: Layout): Routine {
   const { sizes, axes, left, right } = product;
   const partDepth = lanes * Math.ceil(sizes.depth / parts / lanes);
   const counts = { ...sizes, row: Math.ceil(sizes.row / tile.row), column: Math.ceil(sizes.column / tile.column) };
@@ -67,7 +67,7 @@ function narrowShader(product: Product, slots: Slots, { tile, lanes, parts, alon
     `total${at} = fma(row${Math.floor(at / tile.column)}, column${at % tile.column}, total${at});`;
   const step = `${loads("row", left)}\n${loads("column", right)}\n${lines(tile.row * tile.column, multiply)}`;
 
-  return foldShader(slots, {
+  return foldRoutine({
     items: sizeOf(radices.map(([, count]) => count)),
     lanes,
     alongDepth,
@@ -77,7 +77,7 @@ function narrowShader(product: Product, slots: Slots, { tile, lanes, parts, alon
     step: `let k = part * ${partDepth} + position;
       ${parts * partDepth === sizes.depth ? step : `if (k < ${sizes.depth}) { ${step} }`}`,
     finish: `${locate}
-      write(part, batch, row + which / ${tile.column} * ${counts.row}, column + which % ${tile.column} * ${counts.column}, total);`,
+      write#(part, batch, row + which / ${tile.column} * ${counts.row}, column + which % ${tile.column} * ${counts.column}, total);`,
     declarations: writeFunction(product),
   });
 }

@@ -1,7 +1,7 @@
 /** Large products. A workgroup passes slabs of both factors through shared memory, fetching one while it uses another. */
 import type { Access } from "../../compiler/program.ts";
 import { offsetAt, outputsOf, type Plan, type Product, runsAlongDepth, writeFunction } from "./product.ts";
-import { digitsOf, lines, type Shader, type Slots, shader, startOf } from "./shader.ts";
+import { digitsOf, lines, type Routine, type Slots, startOf } from "./shader.ts";
 
 interface Tiling {
   readonly threads: { readonly row: number; readonly column: number };
@@ -37,10 +37,10 @@ export function planTiled(product: Product, fixedOrder: boolean): Plan | undefin
     Math.min(row, column, depth) >= LARGE.shortestPart && tilesOf(product, LARGE) * partsFor(LARGE) > 0.75 * LARGE.busy;
   const tiling = fillsLarge ? LARGE : row > spanOf(FLAT, "row") ? MEDIUM : FLAT;
   const parts = partsFor(tiling);
-  return { parts, emit: (final, slots) => tiledShader(final, slots, tiling, parts) };
+  return { parts, emit: (final, slots) => tiledRoutine(final, slots, tiling, parts) };
 }
 
-function tiledShader(product: Product, slots: Slots, tiling: Tiling, parts: number): Shader {
+function tiledRoutine(product: Product, slots: Slots, tiling: Tiling, parts: number): Routine {
   const { threads, vectors, slab } = tiling;
   const turns = Math.ceil(product.sizes.depth / parts / slab);
   const workgroups = parts * tilesOf(product, tiling);
@@ -54,10 +54,9 @@ function tiledShader(product: Product, slots: Slots, tiling: Tiling, parts: numb
   const write = (sum: string, row: number, vector: number) =>
     lines(4, (lane) => {
       const place = `row + ${row * threads.row}, column + ${(4 * vector + lane) * threads.column}`;
-      return `write(part, batch, ${place}, ${sum}[${lane}]);`;
+      return `write#(part, batch, ${place}, ${sum}[${lane}]);`;
     });
   const main = `
-  if (group >= ${workgroups}) { return; }
   ${digitsOf("group", [
     ["part", parts],
     ["batch", product.sizes.batch],
@@ -84,7 +83,7 @@ function tiledShader(product: Product, slots: Slots, tiling: Tiling, parts: numb
   let column = columnBlock * ${spanOf(tiling, "column")} + columnThread;
   ${eachSum(write)}`;
   const declarations = `${left.declaration}\n${right.declaration}${writeFunction(product)}`;
-  return shader(slots, threads.row * threads.column, workgroups, main, declarations);
+  return { threads: threads.row * threads.column, workgroups, main, declarations, solitary: true };
 }
 
 /**

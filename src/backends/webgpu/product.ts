@@ -1,7 +1,7 @@
 /** Any product, seen as a batch of matrix products. */
 import type { Access, Body, MatmulKernel } from "../../compiler/program.ts";
 import { range, type Shape, sizeOf } from "../../graph/shape.ts";
-import { emitBody, offsetOf, type Shader, type Slots } from "./shader.ts";
+import { emitBody, offsetOf, type Routine, type Slots } from "./shader.ts";
 
 /** Along `row` only the left factor varies, along `column` only the right, and along `batch` both. */
 export type Role = "batch" | "row" | "column" | "depth";
@@ -52,12 +52,12 @@ export const runsAlongDepth = ({ strides }: Access, { axes }: Product) => stride
 
 /** Declares `write`, which runs the epilogue for an element unless that lies past the edge. */
 export const writeFunction = ({ sizes, epilogue }: Product) => `
-fn write(part: u32, batch: u32, row: u32, column: u32, total: f32) {
+fn write#(part: u32, batch: u32, row: u32, column: u32, total: f32) {
   if (row < ${sizes.row} && column < ${sizes.column}) { ${epilogue} }
 }`;
 
 /** A way to compute a product, with its depth cut into `parts` whose sums are written apart. */
 export interface Plan {
   readonly parts: number;
-  emit(product: Product, slots: Slots): Shader;
+  emit(product: Product, slots: Slots): Routine;
 }

@@ -3,7 +3,7 @@
  * where those start when it is launched. So equal kernels have equal text, wherever their data lies.
  */
 import { coalesce } from "../../compiler/layout.ts";
-import type { Access, Body, Instruction, Store } from "../../compiler/program.ts";
+import type { Access, Body, Buffer, Instruction, Store } from "../../compiler/program.ts";
 import { type Shape, sizeOf } from "../../graph/shape.ts";
 import { LIBRARY, literal, pointwiseFunctions } from "./maths.ts";
 
@@ -11,9 +11,23 @@ import { LIBRARY, literal, pointwiseFunctions } from "./maths.ts";
 export const THREADS = 256;
 export const SHARED_FLOATS = 4096;
 
-export interface Shader {
-  readonly code: string;
+/** A kernel in WGSL. Several can share a shader, so each writes `#` in its global names, for its number there. */
+export interface Routine {
+  readonly threads: number;
   readonly workgroups: number;
+  /** Statements that see `group` and `thread`. */
+  readonly main: string;
+  readonly declarations?: string;
+  /** How much of `partials` it uses. That is workgroup memory, of which a shader has one array for all its routines. */
+  readonly partials?: number;
+  /** Whether it holds so much workgroup memory of its own that it cannot share a shader. */
+  readonly solitary?: boolean;
+}
+
+/** A routine, with the buffer in each of its slots. */
+export interface Call {
+  readonly routine: Routine;
+  readonly buffers: readonly Buffer[];
 }
 
 /** For each of a step's buffers, the storage buffer that holds it. */
@@ -28,23 +42,35 @@ export interface Space {
 /** The words that a shader is launched with: its loop's iteration, a zero, and where each of its buffers starts. */
 export const launchWords = (iteration: number, starts: readonly number[]) => [iteration, 0, ...starts];
 
-/** `main` sees `group` and `thread`. It may run for a few more groups than were asked for. */
-export function shader(slots: Slots, threads: number, workgroups: number, main: string, declarations = ""): Shader {
+/** One shader for independent calls with equally many threads. Each gets the next few of its workgroups. */
+export function shaderOf(calls: readonly Call[]): { code: string; workgroups: number } {
+  const starts = calls.flatMap(({ buffers }, call) => buffers.map((_, slot) => `start${call}_${slot}: u32`));
+  const partials = Math.max(...calls.map(({ routine }) => routine.partials ?? 0));
+  const functions = calls.map(({ routine: { main, declarations = "" } }, call) =>
+    `${declarations}\nfn routine#(group: u32, thread: u32) { ${main} }`.replaceAll("#", `${call}`),
+  );
+  let workgroups = 0;
+  const branches = calls.map(({ routine }, call) => {
+    const first = workgroups;
+    workgroups += routine.workgroups;
+    return `if (group < ${workgroups}) { routine${call}(group - ${first}, thread); }`;
+  });
   const code = `
-struct Launch { iteration: u32, zero: u32, ${slots.map((_, slot) => `start${slot}: u32`).join(", ")} }
+struct Launch { iteration: u32, zero: u32, ${starts.join(", ")} }
 struct Status { stopped: u32, passed: u32 }
 @group(0) @binding(0) var<uniform> launch: Launch;
 @group(0) @binding(1) var<storage, read_write> workspace: array<f32>;
 @group(0) @binding(2) var<storage, read_write> variables: array<f32>;
 @group(0) @binding(3) var<storage, read_write> status: Status;
 var<private> mayUpdate: bool;
+${partials > 0 ? `var<workgroup> partials: array<f32, ${partials}>;` : ""}
 ${LIBRARY}
-${declarations}
-@compute @workgroup_size(${threads})
+${functions.join("\n")}
+@compute @workgroup_size(${calls[0].routine.threads})
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread: u32) {
   let group = id.y * grid.x + id.x;
-  ${`${main}${declarations}`.includes("mayUpdate") ? "mayUpdate = status.stopped == 0;" : ""}
-  ${main}
+  ${functions.some((text) => text.includes("mayUpdate")) ? "mayUpdate = status.stopped == 0;" : ""}
+  ${branches.join(" else ")}
 }`;
   return { code, workgroups };
 }
@@ -62,7 +88,7 @@ export function offsetOf({ strides }: Pick<Access, "strides">, { shape, counters
 }
 
 export function startOf({ slot, offset, step }: Omit<Access, "strides">): string {
-  return `launch.start${slot}${offset ? ` + ${offset}` : ""}${step ? ` + launch.iteration * ${step}` : ""}`;
+  return `launch.start#_${slot}${offset ? ` + ${offset}` : ""}${step ? ` + launch.iteration * ${step}` : ""}`;
 }
 
 /** The element that lies `offset` after an access's first. */
