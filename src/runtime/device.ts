@@ -1,6 +1,6 @@
 import type { Graph } from "../graph/node.ts";
 
-/** Fills an array for each of a graph's inputs, all of it. It is called in order, while earlier runs are at work. */
+/** Fills the whole array of each of a graph's inputs. It is called in order while earlier runs are at work, so must not throw. */
 export type FillInputs = (inputs: readonly Float32Array[], run: number) => void;
 
 export type Feedback = readonly (readonly [output: number, input: number])[];

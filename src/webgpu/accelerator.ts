@@ -65,11 +65,20 @@ export class DeviceAccelerator implements Accelerator {
     const { safeguard, optimization, runner, steps } = trainer;
     if (safeguard.isDue(steps)) await this.device.synchronize();
     const candidate = trainer.fallbackIfDue(data, start, Math.min(rows, MOST_FALLBACK_ROWS), order);
-    const fillControls: FillInputs = (inputs, run) =>
-      trainer.writeControls(inputs[inputs.length - 1], optimization.optimizer.coefficients(steps + run), steps + run);
+    const errors = new Map<number, unknown>();
+    const fillControls: FillInputs = (inputs, run) => {
+      try {
+        trainer.writeControls(inputs[inputs.length - 1], optimization.optimizer.coefficients(steps + run), steps + run);
+      } catch (error) {
+        // A user's schedule failed while earlier steps were under way. They finish, and the guard stops this one.
+        errors.set(run, error);
+        inputs[0].fill(NaN);
+      }
+    };
     const most = candidate ? 1 : safeguard.dueAt - steps;
     const { passed, stopped } = await this.#runRound(runner, stretch, trainer.carried, place, most, fillControls);
     optimization.steps += passed;
+    if (errors.has(passed)) throw errors.get(passed);
     if (stopped) {
       await this.device.synchronize();
       trainer.fail(data, place.done, rows, order);

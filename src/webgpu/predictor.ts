@@ -10,8 +10,8 @@ import { Tensor } from "../tensor/tensor.ts";
 import type { Rounds } from "./rounds.ts";
 import { Turns } from "./turns.ts";
 
-/** In floats: the most that the widest value of a chunk may take. */
-const CHUNK_SIZE = 2 ** 23;
+/** In floats: the most that the widest value of a chunk may take. Eight of them fit any device's storage buffer. */
+const CHUNK_SIZE = 2 ** 22;
 const MOST_ROWS = 2 ** 16;
 
 /** One model's predictions on a device. */

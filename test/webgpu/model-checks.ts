@@ -29,7 +29,7 @@ const build = (input, ...layers) =>
 const small = () => build([3], new Dense({ units: 9, activation: "tanh" }), new Dense({ units: 1 }));
 const samples = (rows, input = [3], output = [1]) =>
   [input, output].map((shape, seed) => randomTensor(new Random(seed), [rows, ...shape]));
-const failureOf = (promise) =>
+export const failureOf = (promise) =>
   promise.then(
     () => new Error("It did not fail"),
     (error) => error,
@@ -138,6 +138,21 @@ export const modelChecks = {
     const models = [small(), await onGpu(small())];
     const [expected, actual] = await Promise.all(models.map((model) => failureOf(model.fit(x, y, options))));
     expect([actual.step, actual.message]).toEqual([58, expected.message]);
+    expectClose(models[1].getWeights(), models[0].getWeights(), TOLERANCE);
+  },
+
+  async "a schedule that throws leaves the steps before it, whole"() {
+    const [x, y] = samples(400);
+    const learningRate = (step) => {
+      if (step === 37) throw new Error("No rate");
+      return 0.1;
+    };
+    const models = [small(), await onGpu(small())];
+    for (const model of models) {
+      const trainer = model.trainer({ loss: "mse", optimizer: sgd({ learningRate }) });
+      const { message } = await failureOf(model.fit(x, y, { trainer, batchSize: 8 }));
+      expect([message, trainer.steps]).toEqual(["No rate", 37]);
+    }
     expectClose(models[1].getWeights(), models[0].getWeights(), TOLERANCE);
   },
 
