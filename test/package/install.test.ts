@@ -1,0 +1,97 @@
+/** The package as a user gets it. SMOKE_RUNTIMES lists further Node, Bun and Deno programs, as the PATH lists folders. */
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import { beforeAll, describe, expect, it } from "vitest";
+import { candleShapeMarket } from "../../src/validate/index.ts";
+import { candlesToCsv, outputOf, repository, scratchFolders } from "../support/workspace.ts";
+
+const newFolder = scratchFolders();
+const runtimes = [process.execPath, ...(process.env.SMOKE_RUNTIMES?.split(delimiter) ?? [])];
+const tool = (name) => join(repository, "node_modules/.bin", name);
+
+async function install(source, ...flags) {
+  const project = newFolder();
+  const write = (name, text) => writeFileSync(join(project, name), text);
+  write("package.json", "{}");
+  write("EDGE_H1.csv", candlesToCsv(candleShapeMarket({ strength: 0.5 }).candles));
+  write("import.mjs", 'import smoke from "./smoke.cjs";\nawait smoke((name) => import(name));');
+  write("require.cjs", 'require("./smoke.cjs")(require);');
+  copyFileSync(join(import.meta.dirname, "smoke.cjs"), join(project, "smoke.cjs"));
+  await outputOf(project, "npm", "install", "--no-audit", "--prefer-offline", ...flags, source);
+  return project;
+}
+
+async function expectMainJob(project, runtime) {
+  const flags = basename(runtime) === "deno" ? ["run", "--allow-all"] : [];
+  const run = async (...parameters) => JSON.parse(await outputOf(project, runtime, ...flags, ...parameters));
+  for (const script of ["import.mjs", "require.cjs"]) {
+    expect(await run(script)).toEqual({ evidence: true, status: "decided", xor: [0, 1, 1, 0], backend: "wasm" });
+  }
+  const command = ["node_modules/candlenet/dist/cli.js", "evolve", "EDGE_H1.csv", "--json"];
+  expect(await run(...command)).toMatchObject({ bars: 5000, verdict: { evidence: true } });
+}
+
+describe("the tarball", () => {
+  const paths = {};
+  beforeAll(async () => {
+    const folder = newFolder();
+    // Packing in place would rebuild dist under the other tests.
+    const { files } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+    await outputOf(repository, "cp", "-r", ...files, "package.json", "README.md", "LICENSE", folder);
+    await outputOf(folder, "npm", "pack", "--ignore-scripts");
+    paths.tarball = join(
+      folder,
+      readdirSync(folder).find((name) => name.endsWith(".tgz")),
+    );
+    paths.project = await install(paths.tarball, "--ignore-scripts");
+  });
+
+  it.each(runtimes)("runs the main job by import, require and command on %s", (runtime) =>
+    expectMainJob(paths.project, runtime),
+  );
+
+  it("links its command", async () => {
+    expect(await outputOf(paths.project, "npx", "--no", "--", "candlenet", "--help")).toContain("evolve");
+  });
+
+  it("is clean for publint and attw", async () => {
+    expect(await outputOf(repository, tool("publint"), "--strict", paths.tarball)).toContain("All good");
+    expect(await outputOf(repository, tool("attw"), paths.tarball)).toContain("No problems found");
+  });
+
+  it("brings no install script and no binary, nor do its dependencies", () => {
+    const { packages } = JSON.parse(readFileSync(join(paths.project, "package-lock.json"), "utf8"));
+    expect(Object.keys(packages).filter((name) => packages[name].hasInstallScript)).toEqual([]);
+    const files = readdirSync(join(paths.project, "node_modules"), { recursive: true });
+    expect(files.filter((file) => /\.(node|wasm|so|dll|exe)$/.test(file))).toEqual([]);
+  });
+
+  async function bundle(contents) {
+    const stdin = { contents, resolveDir: paths.project };
+    const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: "esm", write: false });
+    return outputFiles[0].text;
+  }
+
+  it("trains a small network in a bundle of at most 40 kB", async () => {
+    const code = await bundle(`
+      import { adam, Dense, sequential } from "candlenet";
+      const model = sequential({ input: [2] }).add(new Dense({ units: 8, activation: "tanh" })).add(new Dense({ units: 1 })).build();
+      await model.fit([[0, 1]], [[1]], { loss: "mse", optimizer: adam(), epochs: 10 });
+      console.log(model.predict([[0, 1]]).data);`);
+    expect(code).toContain("WebAssembly");
+    expect(gzipSync(code).length).toBeLessThanOrEqual(40_000);
+  });
+
+  it("leaves the engine out of a bundle of indicators", async () => {
+    const code = await bundle('export { indicatorValues, macd, rsi } from "candlenet/candles";');
+    expect(code).not.toMatch(/WebAssembly|matmul/);
+    expect(gzipSync(code).length).toBeLessThan(8000);
+  });
+});
+
+it("installs from a git URL, and runs the main job", async () => {
+  await expectMainJob(await install(`git+${pathToFileURL(repository)}`), process.execPath);
+}, 600_000);

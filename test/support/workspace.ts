@@ -1,0 +1,33 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { afterAll } from "vitest";
+
+export const repository = resolve(import.meta.dirname, "../..");
+
+/** Returns a maker of folders outside the checkout, all removed after the file's tests. */
+export function scratchFolders() {
+  const parent = mkdtempSync(join(tmpdir(), "candlenet-"));
+  afterAll(() => rmSync(parent, { recursive: true, force: true }));
+  return () => mkdtempSync(join(parent, "work-"));
+}
+
+/** What a program prints. A failure throws, with its messages. */
+export async function outputOf(cwd, program, ...parameters) {
+  try {
+    return (await promisify(execFile)(program, parameters, { cwd, maxBuffer: 2 ** 28 })).stdout;
+  } catch (error) {
+    throw new Error(`${error.message}\n${error.stdout}`);
+  }
+}
+
+export function candlesToCsv({ time, open, high, low, close, volume }) {
+  const rows = Array.from(time, (at, bar) => [
+    new Date(at).toJSON(),
+    ...[open, high, low, close].map((prices) => Number(prices[bar].toPrecision(6))),
+    volume[bar],
+  ]);
+  return `time,open,high,low,close,volume\n${rows.join("\n")}\n`;
+}
