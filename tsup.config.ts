@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { defineConfig, type Options } from "tsup";
 import manifest from "./package.json" with { type: "json" };
 import { pageAssets } from "./page-assets.config.ts";
@@ -20,9 +20,23 @@ const programs = {
 // So is any CommonJS package, which Vite's development server would hand to a worker unconverted.
 const builtIn = { "crc-32": "LICENSE", "fft.js": "README.md", "pure-rand": "LICENSE", valibot: "LICENSE.md" };
 
-async function writeNotices(): Promise<void> {
+function writeNotices(): void {
   const notice = ([name, file]: string[]) => `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", Object.entries(builtIn).map(notice).join("\n\n"));
+}
+
+/** tsc declares the types once, as CommonJS, which both formats can read. Bundling them would take ten times as long. */
+function writeTypeEntries(): void {
+  mkdirSync("dist/types", { recursive: true });
+  writeFileSync("dist/types/package.json", '{ "type": "commonjs" }\n');
+  for (const [name, source] of Object.entries(libraries)) {
+    writeFileSync(`dist/${name}.d.ts`, `export * from "${source.replace(/^src(.*)ts$/, "./types$1js")}";\n`);
+  }
+}
+
+async function writeCompanions(): Promise<void> {
+  writeNotices();
+  writeTypeEntries();
 }
 
 // Splitting gives all subpaths one engine, and so one heap and one Tensor class.
@@ -34,9 +48,7 @@ const common = {
   noExternal: Object.keys(builtIn),
 } satisfies Options;
 
-export default defineConfig(({ dts = true }) => [
-  { ...common, format: "esm", entry: { ...libraries, ...programs }, onSuccess: writeNotices },
+export default defineConfig([
+  { ...common, format: "esm", entry: { ...libraries, ...programs }, onSuccess: writeCompanions },
   { ...common, format: "cjs", entry: libraries, shims: true, treeshake: true },
-  // One run of the type checker serves both formats.
-  ...(dts ? [{ format: ["esm", "cjs"], entry: libraries, dts: { only: true } } satisfies Options] : []),
 ]);

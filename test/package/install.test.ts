@@ -62,6 +62,20 @@ describe("the tarball", () => {
     expect(await outputOf(repository, tool("attw"), paths.tarball)).toContain("No problems found");
   });
 
+  it.each(["mts", "cts"])("has types that a strict project can check in a .%s file", async (extension) => {
+    const { exports } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+    const entries = Object.keys(exports).filter((path) => !path.endsWith(".json"));
+    const source = [
+      ...entries.map((path, index) => `export * as entry${index} from "candlenet${path.slice(1)}";`),
+      'import { Dense } from "candlenet";',
+      "// @ts-expect-error",
+      'new Dense({ units: "3" });',
+    ];
+    writeFileSync(join(paths.project, `typed.${extension}`), source.join("\n"));
+    const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
+    expect(await outputOf(paths.project, tool("tsc"), ...flags, `typed.${extension}`)).toBe("");
+  });
+
   it("brings no install script and no binary, nor do its dependencies", () => {
     const { packages } = JSON.parse(readFileSync(join(paths.project, "package-lock.json"), "utf8"));
     expect(Object.keys(packages).filter((name) => packages[name].hasInstallScript)).toEqual([]);
