@@ -23,9 +23,13 @@ export function sideOf(code: number): number {
   return (1 - 2 * code) & ((code >> 1) - 1);
 }
 
+function isCode(action: unknown): action is number {
+  return typeof action === "number" && (action & 3) === action;
+}
+
 /** The code of an action given by name or by code. `bar` names its place in an error. */
 export function actionCode(action: Action | number, bar: number): number {
-  if (typeof action === "number" && (action & 3) === action) return action;
+  if (isCode(action)) return action;
   if (action === "wait") return WAIT;
   if (action === "buy") return BUY;
   if (action === "sell") return SELL;
@@ -42,8 +46,14 @@ export function requireActionPerBar(actions: Actions, bars: number): void {
 
 /** Checks one action per bar, and returns their codes in the engine's array type, so that hot loops see one type. */
 export function toActionCodes(actions: Actions, bars: number = actions.length): Float32Array {
-  requireActionPerBar(actions, bars);
-  const codes = new Float32Array(bars);
-  for (let bar = 0; bar < bars; bar++) codes[bar] = actionCode(actions[bar], bar);
+  return encodeInto(new Float32Array(bars), actions);
+}
+
+export function encodeInto(codes: Float32Array, actions: Actions): Float32Array {
+  requireActionPerBar(actions, codes.length);
+  for (let bar = 0; bar < codes.length; bar++) {
+    const action = actions[bar];
+    codes[bar] = isCode(action) ? action : actionCode(action, bar);
+  }
   return codes;
 }

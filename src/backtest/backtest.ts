@@ -1,13 +1,14 @@
 import { type Bar, barAt, type Candles } from "../candles/candles.ts";
 import { show } from "../common/checks.ts";
-import { type Action, type Actions, actionCode, toActionCodes, WAIT } from "./actions.ts";
+import { type Action, type Actions, actionCode, encodeInto, WAIT } from "./actions.ts";
 import { type Account, Broker } from "./broker.ts";
 import { DealLog } from "./deals.ts";
-import { createMarket, type Market } from "./market.ts";
+import { createMarket, type Market, priceInto } from "./market.ts";
 import { type Metrics, runMetrics } from "./metrics.ts";
 import type { Trade } from "./position.ts";
 import { Replay } from "./replay.ts";
 import { resolveTerms } from "./resolve.ts";
+import { borrowScratch } from "./scratch.ts";
 import type { Terms, TradingOptions } from "./terms.ts";
 
 /** Decides bar by bar. It is shown closed bars only, so it cannot look ahead. */
@@ -41,12 +42,12 @@ export function backtest(
   options: TradingOptions | Terms = {},
 ): BacktestResult {
   const terms = resolveTerms(candles, options);
-  const market = createMarket(candles, terms);
-  if (isStrategy(actions)) return stepAll(candles, market, terms, actions);
+  if (isStrategy(actions)) return stepAll(candles, createMarket(candles, terms), terms, actions);
   if (typeof actions !== "object" || actions?.length === undefined) {
     throw new TypeError(`actions must be a list or an object with a next method, but is ${show(actions)}`);
   }
-  return replayAll(market, terms, toActionCodes(actions, candles.length));
+  const { spread, codes } = borrowScratch(candles.length);
+  return replayAll(priceInto(spread, candles, terms), terms, encodeInto(codes, actions));
 }
 
 function isStrategy(actions: Actions | Strategy): actions is Strategy {
@@ -56,7 +57,7 @@ function isStrategy(actions: Actions | Strategy): actions is Strategy {
 /** A backtest of checked codes on a market that is already priced. */
 export function replayAll(market: Market, terms: Terms, codes: ArrayLike<number>): BacktestResult {
   const record = createRecord(market);
-  const replay = new Replay(market, terms, record);
+  const replay = new Replay(market, terms, record, borrowScratch(market.length).orders);
   replay.run(codes);
   return report(market, terms, replay.broker, record);
 }
@@ -80,7 +81,9 @@ function createRecord({ length }: Market) {
     trades,
     deals: new DealLog(),
     equity: new Float64Array(length),
-    onTrade: (trade: Trade) => trades.push(trade),
+    onTrade: (trade: Trade) => {
+      trades[trades.length] = trade;
+    },
   };
 }
 

@@ -3,27 +3,24 @@ import { type DealLog, ENTRY } from "./deals.ts";
 import type { Market } from "./market.ts";
 import { type ExitReason, Position, type Trade } from "./position.ts";
 import {
+  booked,
   commissionOn,
   exchangeRate,
   exitQuote,
   fillPrice,
   gainAt,
   marginFor,
-  money,
   type Rules,
   swapBetween,
   toRules,
   tradeSize,
   unitValue,
-  worstLoss,
 } from "./rules.ts";
+import { findStop, mayTouchStop } from "./stops.ts";
 import type { Terms } from "./terms.ts";
 
 /** The most positions that stacking holds at once. Further orders are refused, as a real broker's limit does. */
 export const MAX_POSITIONS = 1000;
-
-/** As a share of the price. It lets a low of 1.095 reach a stop at 1.1 − 0.005, whichever way the doubles round. */
-const PRICE_TOLERANCE = 1e-13;
 
 /** An account at the last bar's close, in its own currency. */
 export interface Account {
@@ -74,8 +71,9 @@ export class Broker implements Account {
   /** The number of orders that the free margin could not carry. */
   refusedOrders = 0;
 
-  readonly #market: Market;
-  readonly #rules: Rules;
+  readonly market: Market;
+  /** @internal */
+  readonly rules: Rules;
   readonly #deals: DealLog | undefined;
   readonly #onTrade: Journal["onTrade"];
   /** The first `#count` are open, oldest first; the rest are spare. */
@@ -86,8 +84,8 @@ export class Broker implements Account {
   #floating = 0;
 
   constructor(market: Market, terms: Terms, journal: Journal = {}) {
-    this.#market = market;
-    this.#rules = toRules(terms);
+    this.market = market;
+    this.rules = toRules(terms);
     this.#deals = journal.deals;
     this.#onTrade = journal.onTrade;
     this.reset();
@@ -126,9 +124,14 @@ export class Broker implements Account {
     return this.#count > 0 ? this.#positions[0].side : 0;
   }
 
+  /** @internal The open position, if there is exactly one. */
+  get solePosition(): Position | undefined {
+    return this.#count === 1 ? this.#positions[0] : undefined;
+  }
+
   /** Returns to the deposit, with no position. */
   reset(): void {
-    this.balance = this.equity = this.#rules.deposit;
+    this.balance = this.equity = this.rules.deposit;
     this.margin = this.trades = this.refusedOrders = this.#count = 0;
     this.lowestMarginLevel = Infinity;
     if (this.#deals) this.#deals.length = 0;
@@ -144,73 +147,41 @@ export class Broker implements Account {
   fill(bar: number, code: number): void {
     if (code === WAIT) return;
     const side = sideOf(code);
-    if (this.#count > 0 && (side === 0 || !this.#rules.stacking)) {
+    if (this.#count > 0 && (side === 0 || !this.rules.stacking)) {
       if (side === this.#positions[0].side) return;
-      this.#closeAll(bar, this.#market.open, "signal");
+      this.#closeAll(bar, this.market.open, "signal");
     }
     if (side !== 0) this.#open(bar, side);
   }
 
   /** The second half of a step: applies stops and the stop-out within the bar, and values the account at its close. */
   watch(bar: number): void {
-    const { low, high, close } = this.#market;
+    const { low, high, close } = this.market;
     this.#value(bar, close);
     if (this.#count === 0) return;
     const worstBid = this.#netUnits > 0 ? low[bar] : high[bar];
     const worstEquity = this.#equityAt(bar, worstBid);
     const stoppedOut = worstEquity <= this.#stopOutEquity();
-    if (stoppedOut || this.#mayTouchStop(bar)) this.#applyStops(bar, stoppedOut);
-    else this.#noteMarginLevel(worstEquity);
+    const { rules, market } = this;
+    const mayStop = rules.hasStops && (this.#count > 1 || mayTouchStop(rules, market, this.#positions[0], bar));
+    if (stoppedOut || mayStop) this.#applyStops(bar, stoppedOut);
+    else this.noteMarginLevel(worstEquity, this.margin);
   }
 
   /** Values the account at the close of a bar that was skipped as quiet. */
   value(bar: number): void {
-    this.#value(bar, this.#market.close);
+    this.#value(bar, this.market.close);
   }
 
   /** Closes everything at the close of a bar that has been stepped, as at the end of a test. */
   finish(bar: number): void {
-    this.#closeAll(bar, this.#market.close, "end");
-    this.#value(bar, this.#market.close);
+    this.#closeAll(bar, this.market.close, "end");
+    this.#value(bar, this.market.close);
   }
 
-  /**
-   * Whether watching the bars from `start` up to `end` is sure to close nothing, so that they can be skipped. It
-   * errs towards no. No quote in those bars may lie further than `travel[end] − travel[start]` from the first open.
-   */
-  isQuiet(start: number, end: number, travel: Float64Array): boolean {
-    if (this.#count !== 1) return this.#count === 0;
-    const position = this.#positions[0];
-    const open = this.#market.open[start];
-    const reach = Math.abs(open - position.entryPrice) + travel[end] - travel[start];
-    const swap = this.#rules.hasSwap ? this.#swap(position, end - 1) : 0;
-    const loss = worstLoss(this.#rules, position.units, open, reach, swap);
-    return reach < this.#rules.nearestStop && this.balance - loss > this.#rules.stopOutShare * position.margin;
-  }
-
-  /** Watches quiet bars all at once, and writes the equity at each close. */
-  coast(start: number, end: number, equity: Float64Array): void {
-    const { balance } = this;
-    if (this.#count === 0) {
-      for (let bar = start; bar < end; bar++) equity[bar] = balance;
-      return;
-    }
-    const rules = this.#rules;
-    const position = this.#positions[0];
-    const { side, units, entryPrice } = position;
-    const { close, spread, low, high } = this.#market;
-    const worstBids = side > 0 ? low : high;
-    // A running minimum would mispredict; few bars come near the lowest level so far.
-    const nearLowest = (this.lowestMarginLevel / 100) * position.margin + 1e-9 * balance;
-    this.margin = position.margin;
-    for (let bar = start; bar < end; bar++) {
-      const gain = gainAt(side, units, entryPrice, exitQuote(side, close[bar], spread[bar]));
-      const floating = rules.hasSwap ? gain + this.#swap(position, bar) : gain;
-      const worst = floating + gainAt(side, units, close[bar], worstBids[bar]);
-      equity[bar] = balance + floating * exchangeRate(rules, close[bar]);
-      const worstEquity = balance + worst * exchangeRate(rules, worstBids[bar]);
-      if (worstEquity < nearLowest) this.#noteMarginLevel(worstEquity);
-    }
+  /** @internal Keeps the lowest margin level. */
+  noteMarginLevel(equity: number, margin: number): void {
+    if (margin > 0) this.lowestMarginLevel = Math.min(this.lowestMarginLevel, (100 * equity) / margin);
   }
 
   /** The state as plain JSON. */
@@ -230,8 +201,8 @@ export class Broker implements Account {
   }
 
   #open(bar: number, side: number): void {
-    const { open, spread, time, firstBar } = this.#market;
-    const rules = this.#rules;
+    const { open, spread, time, firstBar } = this.market;
+    const rules = this.rules;
     const price = fillPrice(rules, -side, open[bar], spread[bar]);
     const value = unitValue(rules, price);
     if (this.#count === this.#positions.length) this.#positions.push(new Position());
@@ -253,7 +224,7 @@ export class Broker implements Account {
   }
 
   #canStack(bar: number, { side, margin, commission }: Position): boolean {
-    this.#value(bar, this.#market.open);
+    this.#value(bar, this.market.open);
     const needed = Math.max(this.margin, this.#total(side, "margin") + margin);
     return this.#count < MAX_POSITIONS && needed + commission <= this.equity;
   }
@@ -261,7 +232,7 @@ export class Broker implements Account {
   #closeAll(bar: number, bids: Float64Array, reason: ExitReason): void {
     for (let index = 0; index < this.#count; index++) {
       const position = this.#positions[index];
-      position.exitPrice = fillPrice(this.#rules, position.side, bids[bar], this.#market.spread[bar]);
+      position.exitPrice = fillPrice(this.rules, position.side, bids[bar], this.market.spread[bar]);
       this.#settle(position, bar, reason, false);
     }
     this.#count = 0;
@@ -270,11 +241,10 @@ export class Broker implements Account {
   /** Books a position's exit at its `exitPrice`. */
   #settle(position: Position, bar: number, reason: ExitReason, ambiguous: boolean): void {
     const { side, units, entryPrice, exitPrice } = position;
-    const rules = this.#rules;
-    const rate = exchangeRate(rules, exitPrice);
-    const swap = rules.hasSwap ? money(rules, this.#swap(position, bar) * rate) : 0;
+    const rules = this.rules;
+    const swap = rules.hasSwap ? booked(rules, this.#swap(position, bar), exitPrice) : 0;
     const commission = commissionOn(rules, units, unitValue(rules, exitPrice));
-    const net = money(rules, gainAt(side, units, entryPrice, exitPrice) * rate) + swap - commission;
+    const net = booked(rules, gainAt(side, units, entryPrice, exitPrice), exitPrice) + swap - commission;
     this.balance += net;
     this.trades++;
     this.#deals?.add(side, net);
@@ -284,8 +254,8 @@ export class Broker implements Account {
       entryBar: position.entryBar,
       entryTime: position.entryTime,
       entryPrice,
-      exitBar: this.#market.firstBar + bar,
-      exitTime: this.#market.time[bar],
+      exitBar: this.market.firstBar + bar,
+      exitTime: this.market.time[bar],
       exitPrice,
       profit: net - position.commission,
       commission: commission + position.commission,
@@ -295,57 +265,30 @@ export class Broker implements Account {
     });
   }
 
-  /** A quick test that errs towards yes. */
-  #mayTouchStop(bar: number): boolean {
-    const { hasStops, stopLoss, takeProfit } = this.#rules;
-    if (!hasStops || this.#count > 1) return hasStops;
-    const { open, high, low, spread } = this.#market;
-    const { side, entryPrice } = this.#positions[0];
-    const middle = (high[bar] + low[bar]) / 2;
-    const gain = side * (exitQuote(side, middle, spread[bar]) - entryPrice);
-    const reach = Math.abs(high[bar] - middle) + 1e-9 * Math.abs(entryPrice);
-    return reach - gain >= stopLoss || gain + reach >= takeProfit || Math.abs(open[bar] - middle) > reach;
-  }
-
-  /** Closes what the bar's range reaches. Its path is unknown, so the losing end is taken to come first. */
+  /** Closes what the bar's range reaches. */
   #applyStops(bar: number, stoppedOut: boolean): void {
-    const { open, high, low, close, spread } = this.#market;
-    const { stopLoss, takeProfit, slippage } = this.#rules;
+    const { open, high, low, close, spread } = this.market;
     // A stop-out cuts the bar short: prices get no further than the bid at which it strikes.
     const lastBid = stoppedOut ? this.#stopOutBid(bar) : 0;
     const lowest = Math.min(open[bar], stoppedOut ? lastBid : low[bar]);
     const highest = Math.max(open[bar], stoppedOut ? lastBid : high[bar]);
+    const path = { open: open[bar], lowest, highest, spread: spread[bar] };
     let worstBid = this.#netUnits > 0 ? lowest : highest;
     let kept = 0;
     const balance = this.balance;
     for (let index = 0; index < this.#count; index++) {
       const position = this.#positions[index];
-      const { side, entryPrice } = position;
-      // Multiplied by the side, prices read for a short as they do for a long: higher is better.
-      const first = side * exitQuote(side, open[bar], spread[bar]);
-      const worst = side * exitQuote(side, side > 0 ? lowest : highest, spread[bar]);
-      const best = side * exitQuote(side, side > 0 ? highest : lowest, spread[bar]);
-      const stop = side * entryPrice - stopLoss;
-      const target = side * entryPrice + takeProfit;
-      const tolerance = PRICE_TOLERANCE * Math.abs(entryPrice);
-      const reachesTarget = best >= target - tolerance;
-      if (worst <= stop + tolerance && first < target - tolerance) {
-        const exit = Math.min(first, stop);
-        if (this.#count === 1) worstBid += side * (exit - worst);
-        position.exitPrice = side * (exit - slippage);
-        this.#settle(position, bar, "stopLoss", reachesTarget && first > stop);
-      } else if (reachesTarget) {
-        position.exitPrice = side * Math.max(first, target);
-        this.#settle(position, bar, "takeProfit", false);
-      } else if (stoppedOut) {
-        position.exitPrice = fillPrice(this.#rules, side, lastBid, spread[bar]);
-        this.#settle(position, bar, "stopOut", false);
+      const stop = findStop(this.rules, position, path);
+      if (stop && this.#count === 1) worstBid += stop.spared;
+      if (stop || stoppedOut) {
+        position.exitPrice = stop?.price ?? fillPrice(this.rules, position.side, lastBid, spread[bar]);
+        this.#settle(position, bar, stop?.reason ?? "stopOut", stop?.ambiguous ?? false);
       } else {
         this.#positions[index] = this.#positions[kept];
         this.#positions[kept++] = position;
       }
     }
-    this.#noteMarginLevel(this.#equityAt(bar, worstBid) - this.balance + balance);
+    this.noteMarginLevel(this.#equityAt(bar, worstBid) - this.balance + balance, this.margin);
     if (kept === this.#count) return;
     this.#count = kept;
     this.#value(bar, close);
@@ -353,7 +296,7 @@ export class Broker implements Account {
 
   /** The first bid at which equity is down to the stop-out level: the open after a gap, else on the way from it. */
   #stopOutBid(bar: number): number {
-    const { open, low, high } = this.#market;
+    const { open, low, high } = this.market;
     const worstBid = this.#netUnits > 0 ? low[bar] : high[bar];
     const atOpen = this.#equityAt(bar, open[bar]);
     const spare = atOpen - this.#stopOutEquity();
@@ -363,7 +306,7 @@ export class Broker implements Account {
 
   /** Sets equity and margin from the bar's price in `bids`. Hedged positions need the larger side's margin. */
   #value(bar: number, bids: Float64Array): void {
-    const rate = exchangeRate(this.#rules, bids[bar]);
+    const rate = exchangeRate(this.rules, bids[bar]);
     let floating = 0;
     let netUnits = 0;
     let bothMargins = 0;
@@ -371,9 +314,9 @@ export class Broker implements Account {
     for (let index = 0; index < this.#count; index++) {
       const position = this.#positions[index];
       const { side, units, margin } = position;
-      const gain = gainAt(side, units, position.entryPrice, exitQuote(side, bids[bar], this.#market.spread[bar]));
+      const gain = gainAt(side, units, position.entryPrice, exitQuote(side, bids[bar], this.market.spread[bar]));
       position.profit = gain * rate;
-      floating += this.#rules.hasSwap ? gain + this.#swap(position, bar) : gain;
+      floating += this.rules.hasSwap ? gain + this.#swap(position, bar) : gain;
       netUnits += side * units;
       bothMargins += margin;
       netMargin += side * margin;
@@ -386,21 +329,17 @@ export class Broker implements Account {
 
   /** Equity at another bid of a bar whose close has been valued. */
   #equityAt(bar: number, bid: number): number {
-    const floating = this.#floating + this.#netUnits * (bid - this.#market.close[bar]);
-    return this.balance + floating * exchangeRate(this.#rules, bid);
+    const floating = this.#floating + this.#netUnits * (bid - this.market.close[bar]);
+    return this.balance + floating * exchangeRate(this.rules, bid);
   }
 
   #stopOutEquity(): number {
-    return this.#rules.stopOutShare * this.margin;
-  }
-
-  #noteMarginLevel(equity: number): void {
-    if (this.margin > 0) this.lowestMarginLevel = Math.min(this.lowestMarginLevel, (100 * equity) / this.margin);
+    return this.rules.stopOutShare * this.margin;
   }
 
   /** The swap earned up to the bar's open, in the quote currency. */
   #swap({ side, units, entryTime }: Position, bar: number): number {
-    return swapBetween(this.#rules, side, units, entryTime, this.#market.time[bar]);
+    return swapBetween(this.rules, side, units, entryTime, this.market.time[bar]);
   }
 
   #total(side: number, field: "units" | "profit" | "margin"): number {

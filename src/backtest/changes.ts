@@ -50,6 +50,14 @@ export class ChangeFinder {
   }
 }
 
+const finders: ChangeFinder[] = [];
+
+/** A table takes as long to make as a thousand bars take to trade, so each is made once. */
+export function changeFinder(stacking: boolean): ChangeFinder {
+  finders[+stacking] ??= new ChangeFinder(stacking);
+  return finders[+stacking];
+}
+
 /** Four codes packed into a byte, with waits past the end. */
 function lastFour(codes: ArrayLike<number>, first: number): number {
   let four = 0;

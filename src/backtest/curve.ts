@@ -4,11 +4,8 @@ export function ratio(numerator: number, denominator: number): number | null {
   return Number.isFinite(quotient) ? quotient : null;
 }
 
-/** Follows a balance or equity curve, and keeps MetaTrader's three measures of its falls. */
+/** MetaTrader's three measures of the falls of a balance or equity curve. It can be reused without allocating. */
 export class Drawdown {
-  #start = 0;
-  #peak = 0;
-  #trough = 0;
   /** How far the curve fell below its start. */
   absolute = 0;
   /** The largest fall from a peak in money, and that same fall as a share of its peak. */
@@ -18,41 +15,30 @@ export class Drawdown {
   relative = 0;
   relativeMoney = 0;
 
-  /** Starts a new curve. */
-  reset(start: number): this {
-    this.#start = this.#peak = this.#trough = start;
+  measure(start: number, curve: Float64Array, length = curve.length): this {
     this.absolute = this.maximal = this.maximalShare = this.relative = this.relativeMoney = 0;
+    // Arithmetic on the first values lets V8 keep them unboxed through the loop.
+    let peak = +start;
+    let trough = +start;
+    for (let index = 0; index <= length; index++) {
+      const value = index < length ? curve[index] : Infinity;
+      if (value < trough) trough = value;
+      if (value <= peak) continue;
+      // A new peak, or the end, completes a fall.
+      const fall = peak - trough;
+      const share = fall / peak;
+      if (start - trough > this.absolute) this.absolute = start - trough;
+      if (fall > this.maximal) {
+        this.maximal = fall;
+        this.maximalShare = share;
+      }
+      if (share > this.relative) {
+        this.relative = share;
+        this.relativeMoney = fall;
+      }
+      peak = trough = value;
+    }
     return this;
-  }
-
-  add(value: number): void {
-    if (value > this.#peak) {
-      this.#peak = this.#trough = value;
-    } else if (value < this.#trough) {
-      this.#trough = value;
-      this.#deepen();
-    }
-  }
-
-  /** Starts a new curve and follows all of it. */
-  measure(start: number, curve: Float64Array): this {
-    this.reset(start);
-    for (let index = 0; index < curve.length; index++) this.add(curve[index]);
-    return this;
-  }
-
-  #deepen(): void {
-    const fall = this.#peak - this.#trough;
-    const share = fall / this.#peak;
-    this.absolute = Math.max(this.absolute, this.#start - this.#trough);
-    if (fall > this.maximal) {
-      this.maximal = fall;
-      this.maximalShare = share;
-    }
-    if (share > this.relative) {
-      this.relative = share;
-      this.relativeMoney = fall;
-    }
   }
 }
 
@@ -64,30 +50,33 @@ const RUIN = 1e-6;
  * 0 with fewer than two changes. It is scaled by the changes a year, so that standing aside does not inflate it.
  */
 export function sharpeRatio(deposit: number, equity: Float64Array, years: number): number {
-  let previous = deposit;
+  const least = RUIN * deposit;
+  let previous = +deposit;
   let count = 0;
-  let sum = 0;
   let squares = 0;
   for (let bar = 0; bar < equity.length; bar++) {
-    const value = Math.max(equity[bar], RUIN * deposit);
-    const change = logRatio(value, previous);
-    count += +(value !== previous);
-    sum += change;
-    squares += change * change;
+    // The inner loop takes the small changes. A call within it would push its values out of their registers.
+    for (; bar < equity.length; bar++) {
+      const value = equity[bar];
+      if (value === previous) continue;
+      const z = (value - previous) / (value + previous);
+      const w = z * z;
+      if (!(w < 1e-4 && value > least)) break;
+      // The series of log(value / previous)² = (2·atanh z)², which is exact to a double here.
+      squares += w * (4 + w * (8 / 3)) + w * w * w * (92 / 45 + w * (176 / 105));
+      count++;
+      previous = value;
+    }
+    const value = bar < equity.length ? Math.max(equity[bar], least) : previous;
+    squares += Math.log(value / previous) ** 2;
+    if (value !== previous) count++;
     previous = value;
   }
-  const variance = squares / count - (sum / count) ** 2;
+  const mean = Math.log1p((previous - deposit) / deposit) / count;
+  const variance = squares / count - mean ** 2;
   // Equal changes leave only rounding in the variance.
-  if (count < 2 || variance <= (1e-14 * squares) / count) return 0;
-  return (sum / count) * Math.sqrt(count / years / variance);
-}
-
-/** log(a / b). For near values the series of 2·atanh is exact to a double, and much faster than `Math.log`. */
-function logRatio(a: number, b: number): number {
-  const z = (a - b) / (a + b);
-  const square = z * z;
-  if (square > 1e-4) return Math.log(a / b);
-  return z * (2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7))));
+  if (count < 2 || variance <= (1e-12 * squares) / count) return 0;
+  return mean * Math.sqrt(count / years / variance);
 }
 
 /** Pearson's correlation and the least-squares line of pairs that arrive one at a time. */

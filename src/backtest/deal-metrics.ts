@@ -75,6 +75,7 @@ export class DealTotals {
   grossLoss = 0;
   finalBalance = 0;
   readonly drawdown = new Drawdown();
+  #balances = new Float64Array(0);
 
   /** Sets the gross profit and loss. */
   sum({ net, length }: DealLog): this {
@@ -92,12 +93,11 @@ export class DealTotals {
 
   /** Sets the final balance and its drawdown. */
   follow(deposit: number, { net, length }: DealLog): this {
-    let balance = deposit;
-    this.drawdown.reset(deposit);
-    for (let deal = 0; deal < length; deal++) {
-      balance += net[deal];
-      this.drawdown.add(balance);
-    }
+    if (this.#balances.length < length) this.#balances = new Float64Array(net.length);
+    const balances = this.#balances;
+    let balance = +deposit;
+    for (let deal = 0; deal < length; deal++) balances[deal] = balance += net[deal];
+    this.drawdown.measure(deposit, balances, length);
     this.finalBalance = balance;
     return this;
   }
@@ -142,8 +142,8 @@ function followTrades(deposit: number, { net, kind, length }: DealLog) {
   const [wins, losses] = [new Outcomes(), new Outcomes()];
   const line = new Correlation();
   let last: Outcomes | undefined;
-  let balance = deposit;
-  let previous = deposit;
+  let balance = +deposit;
+  let previous = +deposit;
   let growth = 0;
   line.add(0, deposit);
   for (let deal = 0; deal < length; deal++) {

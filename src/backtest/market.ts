@@ -18,8 +18,12 @@ export interface SpreadMemory {
 
 /** Prices the candles under the terms. A market can serve any number of brokers. */
 export function createMarket(candles: Candles, terms: Terms): Market {
+  return priceInto(new Float64Array(candles.length), candles, terms);
+}
+
+export function priceInto(spread: Float64Array, candles: Candles, terms: Terms): Market {
   const { length, time, open, high, low, close } = candles;
-  const market = { length, time, open, high, low, close, spread: new Float64Array(length), firstBar: 0 };
+  const market = { length, time, open, high, low, close, spread, firstBar: 0 };
   fillSpreads(market, candles.spread, terms.spread, { time: null, points: 0 });
   return market;
 }

@@ -5,7 +5,7 @@ import { type DealMetrics, logMetrics } from "./deal-metrics.ts";
 import type { DealLog } from "./deals.ts";
 import type { Market } from "./market.ts";
 import type { Trade } from "./position.ts";
-import { exchangeRate, exitQuote, toRules } from "./rules.ts";
+import { exchangeRate, exitQuote } from "./rules.ts";
 import type { Terms } from "./terms.ts";
 
 /** MetaTrader's whole report as plain JSON. Shares run from 0 to 1, and an undefined figure is `null`. */
@@ -110,25 +110,36 @@ function tradeTotals({ trades, market }: Run) {
 /** The larger of two numbers, to within rounding. `Math.max` branches, and on prices it mispredicts. */
 const larger = (a: number, b: number) => (a + b + Math.abs(a - b)) / 2;
 
-function excursions({ trades, market: { high, low, spread }, terms }: Run) {
-  const rules = toRules(terms);
+/** Writes how far the quotes at which a trade could leave rose above its entry, and how far they fell below it. */
+function measureReach(trade: Trade, side: number, { high, low, spread }: Market, reach: Float64Array): void {
+  const entryPrice = +trade.entryPrice;
+  const spreadShare = exitQuote(side, 0, 1);
+  const last = trade.reason === "end" ? trade.exitBar : trade.exitBar - 1;
+  let rise = trade.exitPrice - entryPrice;
+  let fall = -rise;
+  // Each maximum waits for the one before it, so the bars are taken in pairs, from both ends.
+  for (let early = trade.entryBar | 0, late = last | 0; early <= late; early++, late--) {
+    const earlyLevel = entryPrice - spreadShare * spread[early];
+    const lateLevel = entryPrice - spreadShare * spread[late];
+    rise = larger(rise, larger(high[early] - earlyLevel, high[late] - lateLevel));
+    fall = larger(fall, larger(earlyLevel - low[early], lateLevel - low[late]));
+  }
+  reach[0] = rise;
+  reach[1] = fall;
+}
+
+function excursions({ trades, market, broker: { rules } }: Run) {
   const [profitMfe, profitMae, mfeMae] = [new Correlation(), new Correlation(), new Correlation()];
+  const reach = new Float64Array(2);
   for (const trade of trades) {
-    const { entryPrice, exitPrice, profit } = trade;
     const side = 2 * +(trade.side === "long") - 1;
-    let rise = exitPrice - entryPrice;
-    let fall = entryPrice - exitPrice;
-    const end = trade.reason === "end" ? trade.exitBar + 1 : trade.exitBar;
-    for (let bar = trade.entryBar; bar < end; bar++) {
-      rise = larger(rise, exitQuote(side, high[bar], spread[bar]) - entryPrice);
-      fall = larger(fall, entryPrice - exitQuote(side, low[bar], spread[bar]));
-    }
+    measureReach(trade, side, market, reach);
     // For a long the best is the rise and the worst is the fall; for a short it is the other way round.
-    const scale = (trade.units * exchangeRate(rules, exitPrice)) / 2;
-    const best = scale * (side * (rise - fall) + (rise + fall));
-    const worst = scale * (side * (rise - fall) - (rise + fall));
-    profitMfe.add(profit, best);
-    profitMae.add(profit, worst);
+    const scale = (trade.units * exchangeRate(rules, trade.exitPrice)) / 2;
+    const best = scale * (side * (reach[0] - reach[1]) + (reach[0] + reach[1]));
+    const worst = scale * (side * (reach[0] - reach[1]) - (reach[0] + reach[1]));
+    profitMfe.add(trade.profit, best);
+    profitMae.add(trade.profit, worst);
     mfeMae.add(best, worst);
   }
   return {

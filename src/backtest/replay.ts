@@ -1,25 +1,23 @@
 import { CLOSE, sideOf, WAIT } from "./actions.ts";
 import { Broker, type Journal } from "./broker.ts";
-import { ChangeFinder } from "./changes.ts";
+import { type ChangeFinder, changeFinder } from "./changes.ts";
 import type { DealLog } from "./deals.ts";
 import type { Market } from "./market.ts";
+import { coast, isQuiet, measureTravel } from "./quiet.ts";
 import {
+  booked,
   commissionOn,
-  exchangeRate,
   fillPrice,
   gainAt,
   marginFor,
-  money,
-  type Rules,
   swapBetween,
-  toRules,
   tradeSize,
   unitValue,
   worstLoss,
 } from "./rules.ts";
 import type { Terms } from "./terms.ts";
 
-/** A stretch that may not be quiet is tried again in pieces of this many bars, before they are stepped. */
+/** A stretch that may not be quiet is tried again in pieces of this many bars, before they are visited. */
 const PIECE = 16;
 
 /** What a replay records. The less it is asked for, the more it skips. */
@@ -31,10 +29,9 @@ export interface Recording extends Journal {
 /** Drives a broker through a list of action codes, stepping it only through the bars where something can happen. */
 export class Replay {
   readonly broker: Broker;
-  readonly #market: Market;
-  readonly #rules: Rules;
   readonly #deals: DealLog | undefined;
-  readonly #equity: Float64Array | undefined;
+  readonly #equity: Float64Array;
+  readonly #keepsEquity: boolean;
   readonly #skims: boolean;
   readonly #finder: ChangeFinder;
   readonly #travel: Float64Array;
@@ -45,26 +42,29 @@ export class Replay {
   #bar = 0;
   #side = 0;
 
-  constructor(market: Market, terms: Terms, recording: Recording) {
+  constructor(
+    market: Market,
+    terms: Terms,
+    recording: Recording,
+    orders: Int32Array = new Int32Array(market.length + 2),
+  ) {
     this.broker = new Broker(market, terms, recording);
-    this.#market = market;
-    this.#rules = toRules(terms);
     this.#deals = recording.deals;
-    this.#equity = recording.equity;
+    this.#equity = recording.equity ?? new Float64Array(market.length);
+    this.#keepsEquity = recording.equity !== undefined;
     this.#skims = !terms.stacking && !recording.equity && !recording.onTrade;
-    this.#finder = new ChangeFinder(terms.stacking);
-    this.#travel = measureTravel(market);
-    this.#orders = new Int32Array(market.length + 2);
+    this.#finder = changeFinder(terms.stacking);
+    this.#travel = recording.equity ? new Float64Array(0) : measureTravel(market);
+    this.#orders = orders;
   }
 
   /** Trades all the bars from the deposit, and closes what is left. */
   run(codes: ArrayLike<number>): void {
-    const last = this.#market.length - 1;
+    const last = this.broker.market.length - 1;
     this.start(codes);
     this.advance(codes, last + 1);
     this.broker.finish(last);
-    if (!this.#equity) return;
-    this.#equity[0] = this.#rules.deposit;
+    this.#equity[0] = this.broker.rules.deposit;
     this.#equity[last] = this.broker.equity;
   }
 
@@ -88,7 +88,8 @@ export class Replay {
       }
       const stop = Math.min(orders[this.#nextOrder], end);
       this.broker.fill(bar, codes[bar - 1] & 3);
-      if (!this.#skip(bar, stop)) this.#hold(codes, bar, stop);
+      if (this.#keepsEquity) this.#visit(codes, bar, bar, stop);
+      else this.#pass(codes, bar, stop);
       bar = stop;
     }
     this.#bar = bar;
@@ -99,8 +100,8 @@ export class Replay {
    * are the broker's formulas with its state in registers, which is several times faster than an order at a time.
    */
   #skim(codes: ArrayLike<number>, end: number): void {
-    const { open, spread, time } = this.#market;
-    const rules = this.#rules;
+    const { open, spread, time } = this.broker.market;
+    const rules = this.broker.rules;
     const orders = this.#orders;
     const travel = this.#travel;
     const deals = this.#deals;
@@ -126,9 +127,8 @@ export class Replay {
       // With the whole margin to spare, the order is carried and there is no stop-out at any level.
       if (!(reach < rules.nearestStop && leastEquity > marginFor(rules, units, value))) break;
       const exitPrice = fillPrice(rules, side, open[exit], spread[exit]);
-      const rate = exchangeRate(rules, exitPrice);
-      const profit = money(rules, gainAt(side, units, entryPrice, exitPrice) * rate);
-      const carried = rules.hasSwap ? profit + money(rules, swap * rate) : profit;
+      const profit = booked(rules, gainAt(side, units, entryPrice, exitPrice), exitPrice);
+      const carried = rules.hasSwap ? profit + booked(rules, swap, exitPrice) : profit;
       const net = carried - commissionOn(rules, units, unitValue(rules, exitPrice));
       balance = balance - fee + net;
       trades++;
@@ -140,36 +140,37 @@ export class Replay {
     this.#nextOrder = next;
   }
 
-  /** Passes over the bars if they are quiet, and says whether they were. */
-  #skip(start: number, end: number): boolean {
+  /** Lives through bars with no change of orders, and writes their equity. The open of bar `filled` has been traded. */
+  #visit(codes: ArrayLike<number>, filled: number, start: number, end: number): void {
     const { broker } = this;
-    // After a stop or a refusal the position is not the one asked for, and a repeated order would open it again.
-    if (broker.side !== this.#side || !broker.isQuiet(start, end, this.#travel)) return false;
-    if (this.#equity) broker.coast(start, end, this.#equity);
-    return true;
-  }
-
-  /** Lives through a stretch with no change of orders, whose first open has been traded. */
-  #hold(codes: ArrayLike<number>, start: number, end: number): void {
-    for (let first = start; first < end; first += PIECE) {
-      const last = Math.min(first + PIECE, end);
-      if (this.#skip(first, last)) continue;
-      for (let bar = first; bar < last; bar++) {
-        this.broker.step(bar, bar === start ? WAIT : codes[bar - 1] & 3);
-        if (this.#equity) this.#equity[bar] = this.broker.equity;
+    const equity = this.#equity;
+    for (let bar = start; bar < end; bar++) {
+      const position = broker.solePosition;
+      if (position?.side === this.#side) {
+        bar = coast(broker, position, equity, bar, end);
+      } else if (broker.side === 0) {
+        // After a stop or a refusal, a repeated order opens the position again.
+        const { balance } = broker;
+        for (; bar < end && (this.#side === 0 || codes[bar - 1] === WAIT); bar++) equity[bar] = balance;
       }
+      if (bar === end) return;
+      broker.step(bar, bar === filled ? WAIT : codes[bar - 1] & 3);
+      equity[bar] = broker.equity;
     }
   }
-}
 
-/** A running sum of each bar's range, move and spread: a bound on how far any quote gets from an earlier open. */
-function measureTravel({ length, open, high, low, spread }: Market): Float64Array {
-  const travel = new Float64Array(length + 1);
-  for (let bar = 0; bar < length; bar++) {
-    const next = open[Math.min(bar + 1, length - 1)];
-    const range = Math.abs(high[bar] - open[bar]) + Math.abs(low[bar] - open[bar]) + Math.abs(next - open[bar]);
-    // The last terms outweigh any rounding in the sum.
-    travel[bar + 1] = travel[bar] + range + spread[bar] + 1e-9 * Math.abs(open[bar]) + 1e-12 * travel[bar];
+  /** The same where nobody reads the equity, so that quiet bars need no visit. */
+  #pass(codes: ArrayLike<number>, start: number, end: number): void {
+    if (this.#isQuiet(start, end)) return;
+    for (let first = start; first < end; first += PIECE) {
+      const last = Math.min(first + PIECE, end);
+      if (!this.#isQuiet(first, last)) this.#visit(codes, start, first, last);
+    }
   }
-  return travel;
+
+  #isQuiet(start: number, end: number): boolean {
+    const position = this.broker.solePosition;
+    if (position?.side !== this.#side) return this.#side === 0;
+    return isQuiet(this.broker, position, this.#travel, start, end);
+  }
 }

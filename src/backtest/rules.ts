@@ -79,8 +79,12 @@ export function swapBetween(rules: Rules, side: number, units: number, from: num
   return (side > 0 ? rules.swapLong : rules.swapShort) * units * nights;
 }
 
-/** An amount as it is booked. */
-export function money(rules: Rules, amount: number): number {
+/** An amount of the quote currency as it is booked, when the pair trades at `price`. */
+export function booked(rules: Rules, amount: number, price: number): number {
+  return money(rules, amount * exchangeRate(rules, price));
+}
+
+function money(rules: Rules, amount: number): number {
   return rules.roundToCents ? toCents(amount) : amount;
 }
 
