@@ -1,7 +1,8 @@
 import { type Bar, barAt, type Candles } from "../candles/candles.ts";
 import { show } from "../common/checks.ts";
+import type { Account } from "./account.ts";
 import { type Action, type Actions, actionCode, encodeInto, WAIT } from "./actions.ts";
-import { type Account, Broker } from "./broker.ts";
+import { Broker } from "./broker.ts";
 import { DealLog } from "./deals.ts";
 import { createMarket, type Market, priceInto } from "./market.ts";
 import { type Metrics, runMetrics } from "./metrics.ts";

@@ -1,3 +1,4 @@
+import type { Account, BrokerSnapshot } from "./account.ts";
 import { sideOf, WAIT } from "./actions.ts";
 import { type DealLog, ENTRY } from "./deals.ts";
 import type { Market } from "./market.ts";
@@ -22,35 +23,6 @@ import type { Terms } from "./terms.ts";
 /** The most positions that stacking holds at once. Further orders are refused, as a real broker's limit does. */
 export const MAX_POSITIONS = 1000;
 
-/** An account at the last bar's close, in its own currency. */
-export interface Account {
-  readonly balance: number;
-  readonly equity: number;
-  readonly margin: number;
-  readonly freeMargin: number;
-  /** Equity over margin in percent; 0 with no position. */
-  readonly marginLevel: number;
-  /** Equity less balance, swap included. */
-  readonly floatingProfit: number;
-  readonly longUnits: number;
-  readonly shortUnits: number;
-  /** The floating profit of the longs, without swap. */
-  readonly longProfit: number;
-  /** The floating profit of the shorts, without swap. */
-  readonly shortProfit: number;
-}
-
-/** A broker's whole state as plain JSON. */
-export interface BrokerSnapshot {
-  balance: number;
-  equity: number;
-  margin: number;
-  lowestMarginLevel: number | null;
-  trades: number;
-  refusedOrders: number;
-  positions: Position[];
-}
-
 /** Where a broker reports. It keeps no history itself, so its memory is flat. */
 export interface Journal {
   deals?: DealLog;
@@ -71,6 +43,7 @@ export class Broker implements Account {
   /** The number of orders that the free margin could not carry. */
   refusedOrders = 0;
 
+  /** @internal */
   readonly market: Market;
   /** @internal */
   readonly rules: Rules;

@@ -4,9 +4,10 @@
  * @module candlenet/backtest
  */
 
+export type { Account, BrokerSnapshot } from "./account.ts";
 export { ACTIONS, type Action, type Actions, BUY, CLOSE, SELL, toActionCodes, WAIT } from "./actions.ts";
 export { type BacktestResult, backtest, type Strategy } from "./backtest.ts";
-export { type Account, Broker, type BrokerSnapshot, type Journal, MAX_POSITIONS } from "./broker.ts";
+export { Broker, type Journal, MAX_POSITIONS } from "./broker.ts";
 export { CRITERIA, type Criterion, type CriterionName, SCORE_PER_MISSING_TRADE, scoreMetrics } from "./criteria.ts";
 export { type Deal, type DealMetrics, dealMetrics } from "./deal-metrics.ts";
 export { DealLog } from "./deals.ts";

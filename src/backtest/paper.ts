@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import type { Bar } from "../candles/candles.ts";
 import { requireNumber } from "../common/checks.ts";
+import type { Account, BrokerSnapshot } from "./account.ts";
 import { type Action, actionCode, WAIT } from "./actions.ts";
-import { type Account, Broker, type BrokerSnapshot, type Journal, MAX_POSITIONS } from "./broker.ts";
+import { Broker, type Journal, MAX_POSITIONS } from "./broker.ts";
 import { fillSpreads, type Market, type SpreadMemory } from "./market.ts";
 import type { Terms } from "./terms.ts";
 

@@ -4,7 +4,7 @@ import type { Broker } from "./broker.ts";
 import { timeOfDay } from "./calendar.ts";
 import type { Market } from "./market.ts";
 import type { Position } from "./position.ts";
-import { exchangeRate, exitQuote, gainAt, type Rules, swapBetween, worstLoss } from "./rules.ts";
+import { exchangeRate, exitQuote, gainAt, swapBetween, worstLoss } from "./rules.ts";
 import { mayTouchStop } from "./stops.ts";
 
 /** A running sum of each bar's range, move and spread: a bound on how far any quote gets from an earlier open. */

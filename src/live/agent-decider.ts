@@ -1,5 +1,5 @@
+import type { Account } from "../backtest/account.ts";
 import { ACTIONS, type Action } from "../backtest/actions.ts";
-import type { Account } from "../backtest/broker.ts";
 import type { Terms } from "../backtest/terms.ts";
 import type { Bar } from "../candles/candles.ts";
 import { type FeatureSnapshot, FeatureStream } from "../candles/features/stream.ts";

@@ -1,5 +1,5 @@
+import type { Account } from "../backtest/account.ts";
 import type { Action } from "../backtest/actions.ts";
-import type { Account } from "../backtest/broker.ts";
 import type { Bar } from "../candles/candles.ts";
 
 /**

@@ -1,5 +1,6 @@
 import crc32 from "crc-32";
-import type { Account, Journal } from "../backtest/broker.ts";
+import type { Account } from "../backtest/account.ts";
+import type { Journal } from "../backtest/broker.ts";
 import { PaperAccount } from "../backtest/paper.ts";
 import type { Trade } from "../backtest/position.ts";
 import type { Terms, TradingOptions } from "../backtest/terms.ts";

@@ -1,7 +1,7 @@
 /** How an agent's network turns bars into actions. Backtests and live use both push bars through {@link AgentStream}. */
 import * as v from "valibot";
+import type { Account } from "../backtest/account.ts";
 import { ACTIONS, BUY, SELL, WAIT } from "../backtest/actions.ts";
-import type { Account } from "../backtest/broker.ts";
 import { PaperAccount } from "../backtest/paper.ts";
 import type { AccountTerms, Terms } from "../backtest/terms.ts";
 import { type Bar, barAt, type Candles } from "../candles/candles.ts";

@@ -1,6 +1,6 @@
 /** What a trading agent sees: the features of the last bars, oldest first, then values of its account. All are raw. */
 import * as v from "valibot";
-import type { Account } from "../backtest/broker.ts";
+import type { Account } from "../backtest/account.ts";
 import type { AccountTerms } from "../backtest/terms.ts";
 import { type Recipe, recipeSchema } from "../candles/features/recipe.ts";
 

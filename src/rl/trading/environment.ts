@@ -1,5 +1,6 @@
+import type { Account, BrokerSnapshot } from "../../backtest/account.ts";
 import { ACTIONS, actionCode } from "../../backtest/actions.ts";
-import { type Account, Broker, type BrokerSnapshot } from "../../backtest/broker.ts";
+import { Broker } from "../../backtest/broker.ts";
 import { createMarket } from "../../backtest/market.ts";
 import { resolveTerms } from "../../backtest/resolve.ts";
 import type { Terms, TradingOptions } from "../../backtest/terms.ts";
