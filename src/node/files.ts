@@ -1,17 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { access, constants, open, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { getSystemErrorMap } from "node:util";
 
 const MISSING = "there is no such file or folder";
 const REASONS: Record<string, string> = { ENOENT: MISSING, EISDIR: "it is a folder", ENOSPC: "the disk is full" };
 
 /** An error that names the file, and says in plain words why it could not be read or written. */
 export function explain(verb: string, path: string, cause: unknown): Error {
-  const { code = "", errno = 0, message } = cause as NodeJS.ErrnoException;
-  return new Error(`Cannot ${verb} ${path}: ${REASONS[code] ?? getSystemErrorMap().get(errno)?.[1] ?? message}`, {
-    cause,
-  });
+  const { code = "", message } = cause as NodeJS.ErrnoException;
+  // The system's message reads "EACCES: permission denied, open 'path'". Bun and Deno lack `getSystemErrorMap`.
+  const reason = REASONS[code] ?? message.match(/^E[A-Z]+: ([^,]+)/)?.[1] ?? message;
+  return new Error(`Cannot ${verb} ${path}: ${reason}`, { cause });
 }
 
 /** A file's bytes. A missing, empty or unreadable file, or one above `limit` bytes, gets a message that names it. */
