@@ -1,7 +1,9 @@
 /** A trading model as files for other programs. */
 import crc32 from "crc-32";
+import type { Terms } from "../backtest/terms.ts";
 import { requireChoice, show } from "../common/checks.ts";
 import { requireKnown } from "../layers/options.ts";
+import { LiveTrader } from "../live/trader.ts";
 import type { Model } from "../model/model.ts";
 import { describeModel } from "../serialize/describe.ts";
 import type { Bytes } from "../serialize/read-container.ts";
@@ -108,13 +110,21 @@ function onnxNotes({ model, profile }: Trader): string[] {
   ];
 }
 
-function expertNotes({ profile }: Trader, to: keyof typeof PLATFORMS): string[] {
+function sizeNote({ units, deposit, conversion }: Terms): string {
+  const currency = conversion === "base" ? "base" : conversion === 1 ? "quote" : "account's";
+  const amount = (units ?? deposit).toLocaleString("en-US", { maximumSignificantDigits: 10 });
+  const size = units === null ? `worth ${amount} in the ${currency} currency` : `${amount} units`;
+  return `Unless you set its input Lots, each trade is ${size}, whatever your balance.`;
+}
+
+function expertNotes(trader: Trader, to: keyof typeof PLATFORMS): string[] {
+  const { profile } = trader;
   const agent = profile.kind === "agent" ? profile : undefined;
   const uses = (...names: string[]) => agent?.recipe.features.some(({ name }) => names.includes(name));
   return [
     `Copy ${agent ? "both files" : "it"} to the terminal's ${to.toUpperCase()}\\Experts folder, and compile it in MetaEditor. Run it in the Strategy Tester and on a demo account first.`,
-    !profile.training &&
-      "The model has no record of its training, so the Expert Advisor accepts any chart, and each trade is worth 10,000 unless you set its input Lots.",
+    sizeNote(new LiveTrader(trader, {}).terms),
+    !profile.training && "The model has no record of its training, so the Expert Advisor accepts any chart.",
     uses("hour", "weekday", "month", "volume") &&
       "The agent reads the bars' clock or tick volume, which differ between brokers. It decides as in the backtest only if it was trained on this broker's bars, with their times as exported.",
     agent?.hurdle === STAY_OUT && "Training found no trade worth its costs, so this agent never opens a position.",

@@ -3,11 +3,13 @@ import type { Tensor } from "../tensor/tensor.ts";
 import { type Forward, Layer } from "./layer.ts";
 import { requireKnown } from "./options.ts";
 
-/** The activation functions by name. `"leakyRelu"` has a slope of 0.01 below zero. */
-export type ActivationName = "linear" | "tanh" | "sigmoid" | "relu" | "leakyRelu" | "gelu";
+const ACTIVATIONS = ["linear", "tanh", "sigmoid", "relu", "leakyRelu", "gelu", "softmax"] as const;
+
+/** The activation functions by name. `"leakyRelu"` has a slope of 0.01 below zero, and `"softmax"` acts on the last axis. */
+export type ActivationName = (typeof ACTIVATIONS)[number];
 
 export function activationOf(name: ActivationName = "linear"): (x: Tensor) => Tensor {
-  const known = requireChoice("activation", name, ["linear", "tanh", "sigmoid", "relu", "leakyRelu", "gelu"]);
+  const known = requireChoice("activation", name, ACTIVATIONS);
   return (x) => (known === "linear" ? x : x[known]());
 }
 

@@ -62,7 +62,8 @@ describe.concurrent("the export command", () => {
 
   it.each([
     ["export agent.nnw --to mql4 --out none", "agent.nnw: MetaTrader 4 cannot run ONNX"],
-    ["export agent.nnw --to mql5 --out none.onnx", "its ONNX resource needs that name"],
+    ["export agent.nnw --to mql5 --out none.onnx", "--to mql5 makes a .mq5 file"],
+    ["export shape.nnw --to mql5 --out none/", "there is no folder none"],
     ["export shape.nnw --to onnx --out shape.nnw", "it is an input of this command"],
     [
       "backtest other.SET bars.csv",

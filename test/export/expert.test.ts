@@ -13,7 +13,7 @@ import {
 } from "../../src/candles/index.ts";
 import { backtestTrader, decide, loadTrader } from "../../src/evolve/index.ts";
 import { exportTrader } from "../../src/export/index.ts";
-import { Dense, LayerNorm, Softmax, sequential } from "../../src/index.ts";
+import { Dense, LayerNorm, sequential } from "../../src/index.ts";
 import { createTrader } from "../../src/live/index.ts";
 import { HOUR, walk, walkRows } from "../candles/bars.ts";
 import { agentTrader, barsOf, candleTrader, presetTrader } from "../live/traders.ts";
@@ -138,7 +138,7 @@ describe.skipIf(!hasCompiler).concurrent("Expert Advisors compiled as C++", () =
 
   it("hold other dense networks, size by the deposit, and keep a symbol's name as text", async () => {
     const layers = ["relu", "sigmoid", "leakyRelu"].map((activation) => new Dense({ units: 6, activation }));
-    const model = [...layers, new Dense({ units: 3 }), new Softmax()]
+    const model = [...layers, new Dense({ units: 3, activation: "softmax" })]
       .reduce((builder, layer) => builder.add(layer), sequential({ input: [4], seed: 3 }))
       .build();
     model.setWeights(model.getWeights().map((weight) => 4 * weight));
@@ -204,6 +204,12 @@ describe("an export to MetaTrader", () => {
         `#resource "${resource.name}" as uchar ONNX_FILE[]`,
       ]);
     }
+  });
+
+  it("says how large a trade will be", () => {
+    const note = (model) => exportTrader(model, { to: "mql5" }).notes[1];
+    expect(note(candleModel)).toContain("each trade is 2 units");
+    expect(note(agent)).toContain("each trade is worth 10,000 in the quote currency");
   });
 
   it("says why a model does not fit", () => {

@@ -18,7 +18,7 @@ describe("building a model", () => {
     [new nn.Residual({ layers: [new nn.Dense({ units: 1 })] }), [6], /\(Residual\).*\[6\].*\[1\]/],
     [new nn.Residual({ layers: [new nn.GRU({ units: 6 })] }), [6], /Layer 1\.0 \(GRU\)/],
     [new nn.GRU({ units: 2, stateful: "false" }), [4, 2], /stateful must be true or false/],
-    [new nn.Dense({ units: 2, activation: "softmax" }), [6], /activation must be one of/],
+    [new nn.Dense({ units: 2, activation: "swish" }), [6], /activation must be one of/],
     [new nn.Dropout({ rate: 1 }), [6], /rate must be/],
   ])("names the layer and what does not fit (%#)", (layer, input, message) => {
     expect(() => modelOf(input, [new nn.LayerNorm(), layer])).toThrow(message);

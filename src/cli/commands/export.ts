@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { dirname, join, parse, resolve } from "node:path";
+import { dirname, extname, join, parse } from "node:path";
 import { type Command, Option } from "commander";
 import { toOnnx } from "../../export/onnx.ts";
 import { EXPORT_FORMATS, type Exported, type ExportFormat, exportTrader } from "../../export/trader.ts";
@@ -27,18 +27,25 @@ export function exportCommand(): Command {
 }
 
 async function run(modelPath: string, { to, out = ".", json }: ExportFlags): Promise<void> {
-  const isFolder = (await stat(out).catch(() => undefined))?.isDirectory();
-  const main = isFolder ? join(out, parse(modelPath).name + EXPORT_FORMATS[to]) : out;
+  const main = await mainPath(modelPath, to, out);
   await checkOutput(main, [modelPath]);
   const { files, notes } = await withModel(modelPath, (model) => convert(model, to, parse(main).name));
   const paths = files.map(({ name }, index) => (index === 0 ? main : join(dirname(main), name)));
-  for (const path of paths.slice(1)) {
-    if (resolve(path) === resolve(main)) throw new Error(`Cannot write ${main}: its ONNX resource needs that name`);
-    await checkOutput(path, [modelPath]);
-  }
+  for (const path of paths.slice(1)) await checkOutput(path, [modelPath]);
   // The main file comes last, so that it never lacks its resource.
   for (let index = files.length - 1; index >= 0; index--) await writeFileAtomically(paths[index], files[index].bytes);
   print(json, { files: paths, notes }, () => [`Wrote ${paths.join(" and ")}`, ...notes.map((note) => paragraph(note))]);
+}
+
+async function mainPath(modelPath: string, to: ExportFormat, out: string): Promise<string> {
+  const extension = EXPORT_FORMATS[to];
+  const isFolder = /[\\/]$/.test(out) || (await stat(out).catch(() => undefined))?.isDirectory();
+  if (isFolder) return join(out, parse(modelPath).name + extension);
+  const given = extname(out).toLowerCase();
+  if (given !== extension && Object.values<string>(EXPORT_FORMATS).includes(given)) {
+    throw new Error(`Cannot write ${out}: --to ${to} makes a ${extension} file`);
+  }
+  return out;
 }
 
 /** Any network goes to ONNX, whether or not it trades. */

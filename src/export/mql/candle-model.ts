@@ -79,6 +79,7 @@ Action Choose() {
 
 function layerCode({ type, units, activation = "linear" }: LayerDescription, index: number): string {
   if (type === "Softmax") return "  Softmax(pass);";
+  if (type === "Dense" && activation === "softmax") return `  Dense(pass, ${units});\n  Softmax(pass);`;
   const formula = ACTIVATIONS[`${activation}`];
   if (type !== "Dense" || !formula) {
     const allowed = `Softmax, and Dense with ${Object.keys(ACTIVATIONS).join(", ")}`;
