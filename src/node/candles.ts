@@ -2,14 +2,14 @@ import type { Candles } from "../candles/candles.ts";
 import type { ReadOptions } from "../candles/reading/options.ts";
 import { LARGEST_FILE, readCandles } from "../candles/reading/parse.ts";
 import type { Reading } from "../candles/reading/read-table.ts";
-import { parseFile } from "./files.ts";
+import { type FilePath, parseFile } from "./files.ts";
 
 /** The candles in a file, as `parseCandles` reads them. Every error names the file. */
-export async function loadCandles(path: string, options: ReadOptions = {}): Promise<Candles> {
+export async function loadCandles(path: FilePath, options: ReadOptions = {}): Promise<Candles> {
   return (await readCandleFile(path, options)).candles;
 }
 
 /** As {@link loadCandles}, and also tells how the file was understood and which rows were left out. */
-export function readCandleFile(path: string, options: ReadOptions = {}): Promise<Reading> {
+export function readCandleFile(path: FilePath, options: ReadOptions = {}): Promise<Reading> {
   return parseFile(path, (bytes) => readCandles(bytes, options), LARGEST_FILE);
 }

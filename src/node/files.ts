@@ -1,12 +1,17 @@
-import { randomUUID } from "node:crypto";
 import { access, constants, open, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { newDraft } from "./drafts.ts";
+
+/** A file's path, or its `file:` URL. */
+export type FilePath = string | URL;
 
 const MISSING = "there is no such file or folder";
 const REASONS: Record<string, string> = { ENOENT: MISSING, EISDIR: "it is a folder", ENOSPC: "the disk is full" };
 
+export const pathOf = (path: FilePath) => (path instanceof URL ? fileURLToPath(path) : path);
+
 /** An error that names the file, and says in plain words why it could not be read or written. */
-export function explain(verb: string, path: string, cause: unknown): Error {
+export function explain(verb: string, path: FilePath, cause: unknown): Error {
   const { code = "", message } = cause as NodeJS.ErrnoException;
   // The system's message reads "EACCES: permission denied, open 'path'". Bun and Deno lack `getSystemErrorMap`.
   const reason = REASONS[code] ?? message.match(/^E[A-Z]+: ([^,]+)/)?.[1] ?? message;
@@ -14,7 +19,7 @@ export function explain(verb: string, path: string, cause: unknown): Error {
 }
 
 /** A file's bytes. A missing, empty or unreadable file, or one above `limit` bytes, gets a message that names it. */
-export async function readBytes(path: string, limit = Infinity): Promise<Uint8Array> {
+export async function readBytes(path: FilePath, limit = Infinity): Promise<Uint8Array> {
   try {
     if ((await stat(path)).size > limit) throw new Error(`it is larger than the limit of ${limit / 1e6} MB`);
     const bytes = await readFile(path);
@@ -27,7 +32,7 @@ export async function readBytes(path: string, limit = Infinity): Promise<Uint8Ar
 
 /** Gives a file's bytes to `parse`, and puts the file's name before any error's message. */
 export async function parseFile<Result>(
-  path: string,
+  path: FilePath,
   parse: (bytes: Uint8Array) => Result,
   limit?: number,
 ): Promise<Result> {
@@ -44,12 +49,12 @@ export async function parseFile<Result>(
  * Writes a file all at once or not at all: after a full disk, a kill or a power cut, the path holds the whole old file or
  * the whole new one. An existing file keeps its permissions, and a symbolic link is followed.
  */
-export async function writeFileAtomically(path: string, data: Uint8Array | string): Promise<void> {
+export async function writeFileAtomically(path: FilePath, data: Uint8Array | string): Promise<void> {
   try {
     const existing = await stat(path).catch(() => undefined);
     // A pipe or a device, such as standard output, must be written to and never replaced.
     if (existing && !existing.isFile()) await writeFile(path, data);
-    else await replace(existing ? await realpath(path) : path, data, existing?.mode);
+    else await replace(existing ? await realpath(path) : pathOf(path), data, existing?.mode);
   } catch (cause) {
     throw explain("write", path, cause);
   }
@@ -58,8 +63,7 @@ export async function writeFileAtomically(path: string, data: Uint8Array | strin
 async function replace(path: string, data: Uint8Array | string, mode: number | undefined): Promise<void> {
   // A rename would replace even a file that its owner has made read-only.
   if (mode !== undefined) await access(path, constants.W_OK);
-  // A rename is atomic only within one file system, so the draft lies beside its target.
-  const draft = join(dirname(path), `.candlenet-${randomUUID()}.tmp`);
+  const draft = await newDraft(path);
   const file = await open(draft, "wx", mode);
   try {
     try {

@@ -3,16 +3,16 @@ import type { Model } from "../model/model.ts";
 import { MODEL_KINDS } from "../serialize/attachments.ts";
 import { type DeserializeOptions, deserialize } from "../serialize/deserialize.ts";
 import { type SerializeOptions, serialize } from "../serialize/serialize.ts";
-import { parseFile, writeFileAtomically } from "./files.ts";
+import { type FilePath, parseFile, pathOf, writeFileAtomically } from "./files.ts";
 
-const kindOf = (path: string) => MODEL_KINDS.find((kind) => extname(path).toLowerCase() === `.${kind}`);
+const kindOf = (path: FilePath) => MODEL_KINDS.find((kind) => extname(pathOf(path)).toLowerCase() === `.${kind}`);
 
 /** Saves a model atomically. The extension `.nnw`, `.fwd` or `.inv` sets the file's kind. */
-export async function saveModel(path: string, model: Model, options: SerializeOptions = {}): Promise<void> {
+export async function saveModel(path: FilePath, model: Model, options: SerializeOptions = {}): Promise<void> {
   await writeFileAtomically(path, serialize(model, { kind: kindOf(path), ...options }));
 }
 
 /** Loads a model. A file named `.nnw`, `.fwd` or `.inv` must be of that kind. */
-export function loadModel(path: string, options: DeserializeOptions = {}): Promise<Model> {
+export function loadModel(path: FilePath, options: DeserializeOptions = {}): Promise<Model> {
   return parseFile(path, (bytes) => deserialize(bytes, { kind: kindOf(path), ...options }));
 }

@@ -14,6 +14,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { CandleError } from "../../src/candles/index.ts";
 import { buildModel, deserialize, serialize } from "../../src/index.ts";
@@ -35,6 +36,11 @@ const writer = (body) => [
 ];
 
 describe("models", () => {
+  it("are found by a URL too", async () => {
+    await saveModel(pathToFileURL(at("a b.fwd")), model);
+    expect(serialize(await loadModel(pathToFileURL(at("a b.fwd"))))).toEqual(serialize(model, { kind: "fwd" }));
+  });
+
   it("are saved and loaded as the kind that their extension names", async () => {
     await saveModel(at("a.FWD"), model);
     expect(serialize(await loadModel(at("a.FWD")))).toEqual(serialize(model, { kind: "fwd" }));
@@ -100,6 +106,24 @@ describe("an atomic write", { timeout: 30_000 }, () => {
       `Cannot write ${at("old")}: file too large`,
     );
     expect(readFileSync(at("old"), "utf8")).toBe("old");
+    expect(readdirSync(folder)).toEqual(["old"]);
+  });
+
+  posix("removes what a killed process left of the same file, and no other draft", () => {
+    const killed = `import fs from "node:fs/promises";
+      Object.getPrototypeOf(await fs.open(process.execPath)).sync = () => process.kill(process.pid, "SIGKILL");
+      await write(process.argv[1], "new");`;
+    spawnSync(process.execPath, writer(killed).with(-1, at("other")));
+    const others = readdirSync(folder);
+    for (let run = 0; run < 2; run++) spawnSync(process.execPath, writer(killed));
+    expect([others.length, readdirSync(folder).length, readFileSync(at("old"), "utf8")]).toEqual([2, 3, "old"]);
+    spawnSync(process.execPath, writer('await write(process.argv[1], "new");'));
+    expect([readdirSync(folder), readFileSync(at("old"), "utf8")]).toEqual([others, "new"]);
+  });
+
+  it("can overlap with others to the same file", async () => {
+    await Promise.all(["a", "b", "c"].map((text) => writeFileAtomically(at("old"), text.repeat(1e5))));
+    expect(readFileSync(at("old"), "utf8")).toMatch(/^(.)\1{99999}$/);
     expect(readdirSync(folder)).toEqual(["old"]);
   });
 
