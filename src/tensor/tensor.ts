@@ -57,6 +57,16 @@ export class Tensor {
     return nest(this.data, this.shape);
   }
 
+  /** `JSON.stringify` writes the nested arrays, which {@link tensor} takes back. */
+  toJSON(): NestedArray {
+    return this.toArray();
+  }
+
+  /** @internal What Node's `console.log` shows. */
+  [Symbol.for("nodejs.util.inspect.custom")](): object {
+    return { shape: this.shape, data: this.#source instanceof Float32Array ? this.data : "traced" };
+  }
+
   /** The only number in the tensor. */
   item(): number {
     if (this.size !== 1) throw new RangeError(`item() needs one element, but the shape is ${show(this.shape)}`);

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { describe, expect, it } from "vitest";
 import { arange, compile, concat, einsum, profile, select, tensor, Variable, zeros } from "../../src/index.ts";
 
@@ -105,4 +106,10 @@ it("fuses a product with the maths after it, as a profile shows", () => {
   const layer = compile((x, kernel) => [x.matmul(kernel).add(1).tanh()]);
   const rows = profile(() => layer(zeros([16, 32]), zeros([32, 24])));
   expect(rows).toEqual([{ kernel: "matmul [16,24] over [32]: add tanh", calls: 1, milliseconds: expect.any(Number) }]);
+});
+
+it("a tensor shows its numbers in JSON and in Node's console", () => {
+  const x = tensor([[1, 2.5]]);
+  expect(JSON.stringify({ x })).toBe('{"x":[[1,2.5]]}');
+  expect(inspect(x)).toContain("[ 1, 2.5 ]");
 });
