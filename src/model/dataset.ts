@@ -64,7 +64,9 @@ export function toDataset(inputShape: Shape, x: Batch, y: Batch, weights?: Batch
 /** Returns a dataset that was made elsewhere, if it is whole and fits the model. */
 export function requireDataset(inputShape: Shape, data: Dataset): Dataset {
   if (!data?.input || !data.target)
-    throw new TypeError("Expected inputs, targets and options, or a dataset and options");
+    throw new TypeError(
+      'Expected inputs, targets and options, as in (x, y, { loss: "mse" }), or a dataset and options',
+    );
   if (!sameShape(data.input.shape, inputShape)) {
     throw new RangeError(
       `The model takes samples of ${show(inputShape)}, but the dataset has ${show(data.input.shape)}`,

@@ -6,6 +6,7 @@ import { requireFlag, requireKnown } from "../layers/options.ts";
 import type { Accelerator } from "./accelerator.ts";
 import type { Batch } from "./checks.ts";
 import { type Dataset, requireDataset, sliceDataset, toDataset, type WeightOptions } from "./dataset.ts";
+import { DealtCopy } from "./dealt-copy.ts";
 import { EarlyStopping, type EarlyStoppingOptions } from "./early-stopping.ts";
 import type { Work } from "./evaluator.ts";
 import type { Model } from "./model.ts";
@@ -78,8 +79,28 @@ const TRAINER_OPTIONS = ["loss", "optimizer", "metrics", "frozen"] as const;
 const DATA_OPTIONS = ["epochs", "batchSize", "shuffle", "validationData", "validationSplit"] as const;
 const CONTROL_OPTIONS = ["trainer", "earlyStopping", "onEpoch", "onProgress", "signal"] as const;
 
+const running = new WeakMap<Model, { signal?: AbortSignal; result: Promise<FitResult> }>();
+
+/** Two runs would take turns on the same weights, so a second is refused, or waits for one that has been aborted. */
 export async function fitModel(model: Model, all: Dataset, options: Settings): Promise<FitResult> {
-  requireKnown(options as FitOptions, ...TRAINER_OPTIONS, ...DATA_OPTIONS, "sampleWeights", ...CONTROL_OPTIONS);
+  checkControls(options);
+  for (let other = running.get(model); other; other = running.get(model)) {
+    if (!other.signal?.aborted) throw new Error("This model is in another fit; await or abort that one first");
+    await other.result.catch(() => {});
+  }
+  const result = runEpochs(model, all, options).finally(() => running.delete(model));
+  running.set(model, { signal: options.signal, result });
+  return result;
+}
+
+function checkControls(options: FitOptions): void {
+  requireKnown(options, ...TRAINER_OPTIONS, ...DATA_OPTIONS, "sampleWeights", ...CONTROL_OPTIONS);
+  if (options.signal && typeof options.signal.aborted !== "boolean") {
+    throw new TypeError("signal must be an AbortSignal, such as controller.signal");
+  }
+}
+
+async function runEpochs(model: Model, all: Dataset, options: Settings): Promise<FitResult> {
   const trainer = trainerFor(model, options);
   const [training, validation] = split(model, all, options);
   const stopping = options.earlyStopping && new EarlyStopping(trainer.objective, options.earlyStopping);
@@ -89,9 +110,7 @@ export async function fitModel(model: Model, all: Dataset, options: Settings): P
 
   await run.perform(trainer.evaluator.check(all));
   if (validation && options.validationData) {
-    await run.perform(trainer.evaluator.check(validation)).catch((cause) => {
-      throw new RangeError(`In validationData: ${cause.message}`, { cause });
-    });
+    await run.perform(trainer.evaluator.check(validation)).catch(blameValidation);
   }
   while (history.length < run.epochs && stopReason === "finished") {
     const record = await run.epoch(validation);
@@ -121,12 +140,21 @@ function trainerFor(model: Model, options: Settings): Trainer {
   return trainer;
 }
 
+function blameValidation(cause: unknown): never {
+  throw new RangeError(`In validationData: ${(cause as Error).message}`, { cause });
+}
+
 /** The training data, and the validation data if there is any. */
 function split({ inputShape }: Model, all: Dataset, { validationData, validationSplit }: Settings): Dataset[] {
   if (validationData) {
     if (validationSplit) throw new RangeError("Give validationData or validationSplit, not both");
-    if ("input" in validationData) return [all, requireDataset(inputShape, validationData)];
-    return [all, toDataset(inputShape, ...validationData)];
+    try {
+      if ("input" in validationData) return [all, requireDataset(inputShape, validationData)];
+      if (Array.isArray(validationData)) return [all, toDataset(inputShape, ...(validationData as [Batch, Batch]))];
+      throw new TypeError("it must be [x, y], [x, y, sampleWeights] or a dataset");
+    } catch (cause) {
+      blameValidation(cause);
+    }
   }
   if (requireNumber("validationSplit", validationSplit ?? 0, 0, 1) === 0) return [all];
   const start = all.length - Math.ceil(all.length * (validationSplit as number) - 1e-9);
@@ -148,6 +176,7 @@ class Run {
   readonly #order: Int32Array | undefined;
   readonly #slicer = new TimeSlicer();
   readonly #firstEpoch: number;
+  #copy?: DealtCopy;
 
   constructor(trainer: Trainer, data: Dataset, options: Settings, accelerator?: Accelerator) {
     const stateful = trainer.objective.network.stateSlots.length > 0;
@@ -226,19 +255,25 @@ class Run {
     const { weights } = this.#trainer.objective.network;
     const effort = weights.reduce((sum, { size }) => sum + size, 0) * sizeOf(this.#data.input.shape) * this.#batchSize;
     const burst = Math.min(LONGEST_BURST, Math.ceil(EFFORT_OF_A_BURST / effort));
-    while (place.done < this.#data.length) {
-      this.#learnBatches(place, burst);
+    let [data, order] = [this.#data, this.#order];
+    if (order && this.#shuffle && DealtCopy.suits(data)) {
+      this.#copy ??= new DealtCopy(data);
+      yield* this.#copy.deal(order);
+      [data, order] = [this.#copy.data, undefined];
+    }
+    while (place.done < data.length) {
+      this.#learnBatches(data, order, place, burst);
       yield;
     }
   }
 
-  #learnBatches(place: Place, count: number): void {
+  #learnBatches(data: Dataset, order: Int32Array | undefined, place: Place, count: number): void {
     const trainer = this.#trainer;
-    const end = Math.min(this.#data.length, place.done + count * this.#batchSize);
+    const end = Math.min(data.length, place.done + count * this.#batchSize);
     while (place.done < end) {
       const rows = Math.min(this.#batchSize, end - place.done);
       if (rows < this.#batchSize) trainer.carried.keepRows(rows);
-      trainer.learn(this.#data, place.done, rows, this.#order);
+      trainer.learn(data, place.done, rows, order);
       trainer.runner.addTo(place.totals, rows);
       place.done += rows;
     }

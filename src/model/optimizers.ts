@@ -77,7 +77,8 @@ export interface AdamOptions extends OptimizerOptions {
 
 /** Adam (Kingma and Ba 2015). */
 export function adam(options: AdamOptions = {}): Optimizer {
-  if ("weightDecay" in options) throw new RangeError("adam has no weightDecay; use adamW");
+  if ("weightDecay" in Object(options)) throw new RangeError("adam has no weightDecay; use adamW");
+  requireKnown(options, "learningRate", "clipValue", "clipNorm", "beta1", "beta2", "epsilon");
   return { ...adamW({ ...options, weightDecay: 0 }), name: "adam" };
 }
 

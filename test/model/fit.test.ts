@@ -36,6 +36,55 @@ describe("fit", () => {
     },
   );
 
+  it("mixes many short samples, uses each once with its target and weight, and resumes among them", async () => {
+    const [whole, parted] = [0, 1].map(() => modelOf([5], [new nn.Dense({ units: 1 })]));
+    const [inputs] = dataFor(whole, 80_001);
+    const rising = nn.arange(80_001).div(80_001);
+    const options = { batchSize: 500, sampleWeights: rising };
+    const still = { loss: "mse", optimizer: nn.sgd({ learningRate: 0 }) };
+    const { history } = await whole.fit(inputs, rising, { ...options, ...still });
+    const { loss } = whole.evaluate(inputs, rising, { loss: "mse", sampleWeights: rising });
+    expectClose([history[0].training.loss], [loss], 1e-5);
+
+    const controller = new AbortController();
+    const learningRate = (step) => (step === 50 ? (controller.abort() ?? 0.1) : 0.1);
+    const trainer = parted.trainer({ loss: "mse", optimizer: nn.sgd({ learningRate }) });
+    const stopped = await parted.fit(inputs, rising, { ...options, trainer, signal: controller.signal });
+    await parted.fit(inputs, rising, { ...options, trainer });
+    await whole.fit(inputs, rising, { ...options, loss: "mse", optimizer: nn.sgd({ learningRate: 0.1 }) });
+    expect([stopped.stopReason, variablesOf(parted)]).toEqual(["aborted", variablesOf(whole)]);
+    // The weighted mean of the targets. In their own order, the bias would end near the last ones, at 1.
+    expect(whole.predict(inputs).mean().item()).toBeCloseTo(2 / 3, 1);
+  });
+
+  it("refuses a second run on a model, unless the first is aborted", async () => {
+    const [model, controller] = [create(), new AbortController()];
+    const first = model.fit(x, y, { loss: "mse", epochs: 1e9, signal: controller.signal });
+    await expect(model.fit(x, y, { loss: "mse" })).rejects.toThrow("in another fit");
+    controller.abort();
+    const results = await Promise.all([first, model.fit(x, y, { loss: "mse" })]);
+    expect(results.map(({ stopReason }) => stopReason)).toEqual(["aborted", "finished"]);
+  });
+
+  it("names the mistakes that other libraries' habits lead to", async () => {
+    const attempt = (options) => create().fit(x, y, { loss: "mse", ...options });
+    await expect(attempt({ signal: new AbortController() })).rejects.toThrow("such as controller.signal");
+    await expect(attempt({ validationData: { x, y } })).rejects.toThrow("In validationData: it must be [x, y]");
+    await expect(attempt({ validationData: [y, y] })).rejects.toThrow("In validationData: The input must have shape");
+    await expect(create().fit(x, y)).rejects.toThrow('{ loss: "mse" }');
+    expect(() => nn.adam(0.01)).toThrow("Options must be an object, not 0.01");
+  });
+
+  it("treats a softmax activation as it does a Softmax layer", async () => {
+    const models = [
+      [new nn.Dense({ units: 3, activation: "softmax" })],
+      [new nn.Dense({ units: 3 }), new nn.Softmax()],
+    ];
+    const [joined, apart] = models.map((layers) => modelOf([3], layers));
+    for (const model of [joined, apart]) await model.fit(x, x.argMax(), { loss: "crossEntropy", epochs: 3 });
+    expect(joined.predict(x).data).toEqual(apart.predict(x).data);
+  });
+
   it("shuffles into every order equally often", () => {
     const [random, counts] = [new nn.Random(1), {}];
     for (let draw = 0; draw < 24_000; draw++) {
