@@ -69,5 +69,5 @@ function progressChart({ name, unit, points }: Progress, planned: number): Html 
       return `${count(work)} ${unit}  ${money(figure)}`;
     }),
   });
-  return html`<p class="note">${name}</p>${plot}`;
+  return html`<div><p class="note">${name}</p>${plot}</div>`;
 }

@@ -43,7 +43,7 @@ export function mountReport(element: HTMLElement, report: Report): void {
  * await train(candles, { onProgress: ({ history, total }) => mountProgress(element, history, total) });
  */
 export function mountProgress(element: HTMLElement, history: TrainingHistory, total: number): void {
-  mount(element, html`<div class="live">${progressCharts(progressCurves(history), total)}</div>`);
+  mount(element, html`<div class="live columns">${progressCharts(progressCurves(history), total)}</div>`);
 }
 
 function layOut(report: Report, tape: Tape): Page {

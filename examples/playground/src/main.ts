@@ -1,0 +1,87 @@
+/** Connects the form to the two workers. */
+import type { ReadOptions } from "candlenet/candles";
+import type { Market, ReadRequest } from "./read-worker.ts";
+import { ask } from "./task.ts";
+import type { Outcome, Progress, TrainRequest } from "./train-worker.ts";
+import * as view from "./view.ts";
+
+const { find } = view;
+const form = find<HTMLFormElement>("form");
+const picker = find<HTMLInputElement>("#file");
+
+let source: ReadRequest["source"];
+let market: Market;
+let current = new AbortController();
+
+const text = (name: string) => (form.elements.namedItem(name) as HTMLInputElement).value || undefined;
+const number = (name: string) => (text(name) === undefined ? undefined : Number(text(name)));
+const share = (name: string) => (number(name) ?? 0) / 100;
+
+/** Runs `work` in place of whatever is under way, and shows why it fails. */
+async function attempt(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  current.abort();
+  current = new AbortController();
+  const { signal } = current;
+  view.showError("");
+  await work(signal).catch((error) => signal.aborted || view.showError(error.message));
+}
+
+function read(chosen: ReadRequest["source"]): Promise<void> {
+  source = chosen;
+  const name = chosen instanceof File ? chosen.name : "Sample";
+  if (chosen instanceof File) for (const sample of form.sample) sample.checked = false;
+  const options = { dateOrder: text("dateOrder"), decimal: text("decimal") } as ReadOptions;
+  return attempt(async (signal) => {
+    view.showNoMarket(name, "Reading");
+    const worker = new Worker(new URL("./read-worker.ts", import.meta.url), { type: "module" });
+    market = await ask<Market>(worker, { source, options } satisfies ReadRequest, signal).catch((error) => {
+      if (!signal.aborted) view.showNoMarket(name, "Could not be read");
+      throw error;
+    });
+    view.showMarket(market);
+  });
+}
+
+async function train(signal: AbortSignal): Promise<void> {
+  const trading = { spread: number("spread"), commissionRate: share("commission") };
+  const request: TrainRequest = {
+    market,
+    method: text("method") as TrainRequest["method"],
+    effort: number("effort"),
+    options: { seed: number("seed"), holdout: share("holdout"), trading },
+  };
+  view.showStart();
+  const worker = new Worker(new URL("./train-worker.ts", import.meta.url), { type: "module" });
+  const outcome = ask<Outcome, Progress>(worker, request, signal, view.progressViewer());
+  view.showOutcome(await outcome.finally(() => view.showRunning(false)));
+}
+
+form.onsubmit = (event) => {
+  event.preventDefault();
+  attempt(train);
+};
+form.onchange = ({ target }) => {
+  const { name, value } = target as HTMLInputElement;
+  if (name === "sample") read(value);
+  if (name === "dateOrder" || name === "decimal") read(source);
+  if (name === "holdout") view.showHoldOut(share("holdout"));
+};
+// The browser cannot point at a bad setting that is folded away.
+form.addEventListener("invalid", () => find("form details").setAttribute("open", ""), { capture: true });
+picker.onchange = () => {
+  if (picker.files?.length) read(picker.files[0]);
+  // Or choosing the same file again, once it is mended, would not count as a change.
+  picker.value = "";
+};
+find("#cancel").onclick = () => current.abort();
+
+// A file may be dropped anywhere. Left to itself, the browser would open it in place of this page.
+document.ondragover = (event) => event.preventDefault();
+document.ondrop = (event) => {
+  event.preventDefault();
+  const [file] = event.dataTransfer?.files ?? [];
+  if (file) read(file);
+};
+
+view.showHoldOut(share("holdout"));
+read(text("sample") ?? "pattern");

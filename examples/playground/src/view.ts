@@ -1,0 +1,91 @@
+/** Puts things on the page. Whatever came from a file is set as text. */
+import { inferTimeframe, timeframeName } from "candlenet/candles";
+import { mountProgress, mountReport } from "candlenet/report";
+import type { Market } from "./read-worker.ts";
+import type { Outcome, Progress } from "./train-worker.ts";
+
+const PREVIEW_POINTS = 500;
+
+export const find = <Kind extends Element = HTMLElement>(selector: string) => document.querySelector(selector) as Kind;
+
+const count = (value: number) => value.toLocaleString("en-US");
+
+const create = <Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: Partial<HTMLElementTagNameMap[Tag]>) =>
+  Object.assign(document.createElement(tag), properties);
+
+export function showError(message: string): void {
+  Object.assign(find("#error"), { textContent: message, hidden: !message });
+  find("#error").scrollIntoView({ block: "nearest" });
+}
+
+/** Stands for candles that cannot be trained on, or not yet. */
+export function showNoMarket(title: string, state: string): void {
+  describeMarket(title, state, "", []);
+}
+
+export function showMarket({ candles, about, note }: Market): void {
+  const { length, time, close } = candles;
+  const [first, last] = [time[0], time[length - 1]].map((at) => new Date(at).toISOString().slice(0, 10));
+  const bars = length > 1 ? `${count(length)} ${timeframeName(inferTimeframe(candles))} bars` : "1 bar";
+  const prices = Array.from({ length: PREVIEW_POINTS }, (_, at) => close[Math.floor((at * length) / PREVIEW_POINTS)]);
+  describeMarket(about.title, `${bars} · ${first} to ${last}`, note, prices);
+}
+
+function describeMarket(title: string, span: string, note: string, prices: number[]): void {
+  find("#market-name").textContent = title;
+  find("#market-span").textContent = span;
+  find("#market-note").textContent = note;
+  const [low, high] = [Math.min(...prices), Math.max(...prices)];
+  const place = (price: number, at: number) => [
+    (100 * at) / (prices.length - 1),
+    95 - (90 * (price - low)) / (high - low || 1),
+  ];
+  find("#prices").setAttribute("points", prices.map(place).join(" "));
+  find<HTMLButtonElement>("#start").disabled = prices.length === 0;
+}
+
+export function showHoldOut(share: number): void {
+  find("#held-out").setAttribute("x", `${100 * (1 - share)}%`);
+}
+
+/** Clears the last result, and locks the choices. */
+export function showStart(): void {
+  for (const link of document.querySelectorAll<HTMLAnchorElement>("#downloads a")) URL.revokeObjectURL(link.href);
+  find("#result").hidden = true;
+  find("#status").textContent = "Preparing";
+  find("progress").removeAttribute("value");
+  mountProgress(find("#charts"), [], 0);
+  showRunning(true);
+  find("#cancel").focus({ preventScroll: true });
+  find("#run").scrollIntoView({ block: "nearest" });
+}
+
+export function showRunning(isRunning: boolean): void {
+  find<HTMLFieldSetElement>("#choices").disabled = isRunning;
+  find("#run").hidden = !isRunning;
+}
+
+/** Gives a listener for one run's progress. The charts are drawn again only when they have a new point. */
+export function progressViewer(): (progress: Progress) => void {
+  let drawn = 0;
+  return ({ done, total, unit, history }) => {
+    find("#status").textContent =
+      done < total ? `Training: ${count(done)} of ${count(total)} ${unit}` : "Testing on the hold-out";
+    find<HTMLProgressElement>("progress").value = done / total;
+    if (history.length > drawn) mountProgress(find("#charts"), history, total);
+    drawn = history.length;
+  };
+}
+
+export function showOutcome({ summary, report, downloads, notes }: Outcome): void {
+  const links = downloads.map(({ label, file }) =>
+    create("a", { textContent: label, href: URL.createObjectURL(file), download: file.name, title: file.name }),
+  );
+  find("#summary").textContent = summary;
+  find("#downloads").replaceChildren(...links);
+  find("#notes").replaceChildren(...notes.map((textContent) => create("li", { textContent })));
+  find("#result").hidden = false;
+  mountReport(find("#report"), report);
+  find("#summary").focus({ preventScroll: true });
+  find("#result").scrollIntoView();
+}
