@@ -6,7 +6,7 @@ const library = {};
 for (const path of Object.keys(manifest.exports).filter((name) => !name.endsWith(".json"))) {
   Object.assign(library, await import(`candlenet${path.slice(1)}`));
 }
-const { barAt, Dense, evolve, LSTM, parseCandles, resolveTerms, sequential, sliceCandles, toActionCodes } = library;
+const { barAt, Dense, evolve, GRU, parseCandles, resolveTerms, sequential, sliceCandles, toActionCodes } = library;
 
 const bytes = readFileSync("EURUSD_H1.csv");
 const candles = parseCandles(bytes);
@@ -51,7 +51,7 @@ const pages = {
   }),
   onnx: () => ({
     model: sequential({ input: [1, 2] })
-      .add(new library.GRU({ units: 16, stateful: true }))
+      .add(new GRU({ units: 16, stateful: true }))
       .build(),
     bars: [Float32Array.of(1, 2), Float32Array.of(3, 4)],
   }),
