@@ -23,7 +23,7 @@ export { type Forward, Layer, type Pass, type Require, type Scope, type StateSlo
 export { BatchNorm, type BatchNormOptions, LayerNorm } from "./layers/normalization.ts";
 export { AveragePool1d, GlobalAveragePool1d, GlobalMaxPool1d, MaxPool1d, type PoolOptions } from "./layers/pooling.ts";
 export { GRU, LSTM, type RecurrentOptions } from "./layers/recurrent.ts";
-export { Relations, type RelationsOptions } from "./layers/relations.ts";
+export { type HeadStart, Relations, type RelationsOptions } from "./layers/relations.ts";
 export { Flatten, Reshape } from "./layers/reshaping.ts";
 export { Residual } from "./layers/residual.ts";
 export { Standardize, type StandardizeOptions } from "./layers/standardize.ts";

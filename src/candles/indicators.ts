@@ -59,7 +59,7 @@ function ofClose(average: Average, warmUp: number): Indicator {
 }
 
 /** An indicator of each bar and the close before it, which therefore starts at the second bar. */
-export function withPreviousClose<State>(
+function withPreviousClose<State>(
   warmUp: number,
   start: () => State,
   next: (state: State, bar: Bar, previousClose: number) => number,

@@ -1,81 +1,103 @@
-import { requireInteger } from "../common/checks.ts";
+import { requireInteger, requireNumber } from "../common/checks.ts";
 import type { Shape } from "../graph/shape.ts";
 import { arange, concat, einsum } from "../tensor/functions.ts";
-import type { Operand, Tensor } from "../tensor/tensor.ts";
-import { filled } from "./initializers.ts";
+import { filled, glorot, type Initializer, uniform } from "./initializers.ts";
 import { type Forward, Layer, requireAxes, type Scope } from "./layer.ts";
 import { requireKnown } from "./options.ts";
 
-/** Scores of places move this much faster than other weights, so that a true relation stands out before noise is fitted. */
-const SHARPNESS = 30;
-/** How much slower than other weights a head strays from its own feature. */
-const MIXING = 0.3;
-/** The score that a place needs to count for as much as looking nowhere. */
-const THRESHOLD = 7;
+/** The score of the entity at which a head starts. Among twenty it gets 98% of the attention, and can still lose it. */
+const FOCUS = 7;
+/** How fast heads learn from a given start. At full speed their many weights would trade it for a fit to noise. */
+const PACE = 0.1;
+
+/** Where a head of a {@link Relations} layer starts. */
+export interface HeadStart {
+  /** The indices of the two entities. */
+  pair: readonly number[];
+  /** Both factors' weights: for the first entity's features and running sums, then the second's, then a bias. */
+  factors: readonly (readonly number[])[];
+}
 
 /** Settings of a {@link Relations} layer. */
 export interface RelationsOptions {
   entities: number;
   /** The values of each entity. */
   features: number;
+  /** A number of heads, which start at random, or where each starts. */
+  heads: number | readonly HeadStart[];
 }
 
 /**
- * Attention among entities in fixed places, such as the bars of a window, made to find a faint relation in noise.
+ * Attention among entities in fixed places, such as the bars of a window. Each head attends to two entities, by their
+ * places and their content, and gives one number: the product of two factors, each the tanh of a weighted sum over both.
+ * So it can compare the two, multiply them, or let one comparison turn another round.
  *
- * There is a head for each feature. A query attends to a key by a learned score for their two places and by the key's
- * content, and its own value multiplies what it gathers (after Zhai et al. 2021). Each head then yields two numbers: a
- * sparse sum of these products over the entities, and one of its values.
+ * A head reads an entity's features, and their running sums from the first entity on, divided by `entities`. The running
+ * sum of a change is a level.
  *
  * The input is flat: the entities one after another, then any other values, which are passed on after the heads' numbers.
- * In the equations b is the batch, q and k the entities, f the feature and h the head.
+ * The attention matrix of a head is the probability of each pair.
  */
 export class Relations extends Layer<RelationsOptions> {
   readonly type = "Relations";
 
   build(input: Shape, scope: Scope): Forward {
-    requireKnown(this.options, "entities", "features");
+    requireKnown(this.options, "entities", "features", "heads");
     const [size] = requireAxes(input, "values");
     const features = requireInteger("features", this.options.features, 1, size);
     const entities = requireInteger("entities", this.options.entities, 1, Math.floor(size / features));
-    const weight = (name: string, ...shape: number[]) => scope.weight(name, shape, filled(0));
-    const [query, key, value] = ["query", "key", "value"].map((name) => weight(name, features, features));
-    const pairs = weight("pairs", features, entities, entities);
-    const productPlaces = weight("productPlaces", features, entities);
-    const valuePlaces = weight("valuePlaces", features, entities);
+    const { heads, pace, start } = startOf(this.options);
+    const places = scope.weight("places", [2 * heads, entities], start.places);
+    const keys = scope.weight("keys", [features, 2 * heads], filled(0));
+    const kernel = scope.weight("kernel", [heads, 2, 4 * features], start.kernel);
+    const bias = scope.weight("bias", [heads, 2], start.bias);
 
+    // In the equations b is the batch, e the entity, f the feature, h the head, s one of its sides and g its factor.
     return (x, pass) => {
       const end = entities * features;
-      // With the batch last, every step is vectorised along it.
-      const rows = x.slice(1, 0, end).reshape([-1, entities, features]).transpose([2, 1, 0]);
-      const identity = arange(features).reshape([-1, 1]).equal(arange(features));
-      const project = (mixing: Tensor, start: Operand) => einsum("fkb,fh->hkb", rows, mixing.mul(MIXING).add(start));
-      const values = project(value, identity);
+      const rows = x.slice(1, 0, end).reshape([-1, entities, features]);
+      const attention = einsum("bef,fs->bse", rows, keys.mul(pace)).add(places).softmax();
+      const sides = attention.reshape([-1, heads, 2, entities]);
+      pass.showAttention(einsum("bhq,bhk->bhqk", sides.at(2, 0), sides.at(2, 1)));
 
-      // A softmax of the sum of both scores, in factors, so that no sample needs a matrix of its own.
-      const byPlace = pairs.mul(SHARPNESS).softmax();
-      const byContent = project(key, 0).tanh().exp();
-      const gather = (each: Tensor) => einsum("hqk,hkb->hqb", byPlace, each);
-      const totals = gather(byContent);
-      const weights = einsum("hqk,hkb->bhqk", byPlace, byContent).div(
-        totals.transpose([2, 0, 1]).reshape([-1, features, entities, 1]),
-      );
-      pass.showAttention(weights);
-
-      const products = gather(byContent.mul(values)).div(totals).mul(project(query, identity));
-      const found = [sparseSum(products, productPlaces), sparseSum(values, valuePlaces)];
-      return concat(end < size ? [...found, x.slice(1, end)] : found);
+      // An entity is in the running sum of every later one, so it gets all their attention.
+      const isLater = arange(entities).reshape([-1, 1]).greaterEqual(arange(entities));
+      const summed = attention.matmul(isLater.div(entities));
+      const read = concat([attention.matmul(rows), summed.matmul(rows)]).reshape([-1, heads, 4 * features]);
+      const factors = einsum("bhf,hgf->bhg", read, kernel.mul(pace)).add(bias).tanh();
+      const related = factors.at(2, 0).mul(factors.at(2, 1));
+      return end < size ? concat([related, x.slice(1, end)]) : related;
     };
   }
 }
 
-/**
- * A softmax over three kinds of choice: to add an entity, to subtract it, or to look nowhere. It starts by looking nowhere,
- * and a place gains weight exponentially with the evidence for it.
- */
-function sparseSum(values: Tensor, places: Tensor): Tensor {
-  const scores = places.mul(SHARPNESS);
-  const shares = concat([scores, scores.neg()]).sub(THRESHOLD).pad(1, 0, 1).softmax();
-  const [added, subtracted] = shares.slice(1, 0, -1).split(2);
-  return einsum("hqb,hq->bh", values, added.sub(subtracted));
+function startOf({ heads, entities, features }: RelationsOptions) {
+  if (!Array.isArray(heads)) {
+    const start = { places: uniform(1), kernel: glorot(4 * features, 2), bias: uniform(1) };
+    return { heads: requireInteger("heads", heads as number), pace: 1, start };
+  }
+  const starts: readonly HeadStart[] = heads;
+  const length = 4 * features + 1;
+  const fits = (head: HeadStart) =>
+    head?.pair?.length === 2 && head.factors?.length === 2 && head.factors.every((each) => each?.length === length);
+  if (!starts.every(fits))
+    throw new RangeError(`Each head needs a pair of entities, and two factors of ${length} numbers`);
+  const attended = starts.flatMap(({ pair }) => pair.map((at) => requireInteger("An entity", at, 0, entities - 1)));
+  const factors = starts.flatMap((head) => head.factors);
+  return {
+    heads: requireInteger("The number of heads", starts.length),
+    pace: PACE,
+    start: {
+      places: listed(
+        attended.flatMap((at) => Array.from({ length: entities }, (_, each) => (each === at ? FOCUS : 0))),
+      ),
+      kernel: listed(factors.flatMap((factor) => factor.slice(0, -1).map((weight) => weight / PACE))),
+      bias: listed(factors.map((factor) => factor[length - 1])),
+    },
+  };
+}
+
+function listed(values: readonly number[]): Initializer {
+  let next = 0;
+  return () => requireNumber("A factor's weight", values[next++]);
 }

@@ -71,7 +71,7 @@ export class AgentDecider implements Decider {
     this.#stream = new AgentStream(this.#learner?.model ?? model, profile, terms, memory?.stream);
     this.#checkpoint = this.#stream.snapshot().features;
     this.warmUp = this.#stream.warmUp;
-    this.needsVolume = profile.recipe.features.some(({ name }) => name === "volume");
+    this.needsVolume = profile.recipe.features.some(({ name }) => name === "volume" || name === "relativeVolume");
     const money = profile.account === "original" ? MONEY_FIELDS : learn ? (["equity"] as const) : [];
     this.accountFields = [...POSITION_FIELDS, ...money];
   }

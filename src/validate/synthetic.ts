@@ -35,6 +35,9 @@ export interface SyntheticMarket {
 /** The push that the bars up to and including `bar` give to the next one: 1 for the full strength upwards. */
 type Signal = (candles: Candles, bar: number) => number;
 
+/** Above 0 where the first bar stands to the second as a push up needs, and below 0 for a push down. */
+type Relation = (candles: Candles, first: number, second: number) => number;
+
 const START = Date.UTC(2020, 0, 1);
 /** GARCH(1,1) weights of the last shock and the last variance, typical of markets. */
 const REACTION = 0.08;
@@ -56,7 +59,7 @@ const RELATIONS = {
   largerReturn: (candles, first, second) => barReturn(candles, first) - barReturn(candles, second),
   widerRange: (candles, first, second) => range(candles, first) - range(candles, second),
   sameDirection: (candles, first, second) => direction(candles, first) * direction(candles, second),
-} satisfies Record<string, (candles: Candles, first: number, second: number) => number>;
+} satisfies Record<string, Relation>;
 
 /**
  * `shadows`: up after a lower shadow longer than the upper, else down. `reversal`: against the last bar.
@@ -87,12 +90,14 @@ export function cycleMarket(options: EdgeOptions & { period?: number } = {}): Sy
 /**
  * A market in which a relation between two earlier bars predicts the next. `lags` count back from the last closed
  * bar, which is 0. By default they are `[2, 7]`, and the form is `"sameDirection"`, which neither bar reveals alone.
+ * A form of your own is a function of the candles and the two bars' indices, whose sign is the push.
  */
 export function relationMarket(
-  options: EdgeOptions & { form?: RelationForm; lags?: readonly [number, number] } = {},
+  options: EdgeOptions & { form?: RelationForm | Relation; lags?: readonly [number, number] } = {},
 ): SyntheticMarket {
   const { form = "sameDirection", lags = [2, 7] } = options;
-  const relation = RELATIONS[requireChoice("form", form, Object.keys(RELATIONS) as RelationForm[])];
+  const forms = Object.keys(RELATIONS) as RelationForm[];
+  const relation = typeof form === "function" ? form : RELATIONS[requireChoice("form", form, forms)];
   const [first, second] = lags.map((lag) => requireInteger("A lag", lag, 0));
   if (lags.length !== 2 || first === second) throw new RangeError(`lags must name two bars, but is ${show(lags)}`);
   return generate(options, (candles, bar) =>

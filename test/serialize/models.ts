@@ -75,7 +75,7 @@ export const MODELS = {
     ],
   },
   FQF: { input: [2, 3], layers: [{ type: "FQF", actions: 4, quantiles: 8, cosines: 16, hidden: 7 }] },
-  Relations: { input: [14], layers: [{ type: "Relations", entities: 4, features: 3 }] },
+  Relations: { input: [14], layers: [{ type: "Relations", entities: 4, features: 3, heads: 2 }] },
   Standardize: { input: [2], layers: [{ type: "Standardize", mean: [0.1, -0.2], deviation: [0.5, 0.1], limit: 3 }] },
   Flatten: { input: [2, 3], layers: [{ type: "Flatten" }] },
 };

@@ -1,16 +1,6 @@
 import { requireChoice, show } from "../../common/checks.ts";
 import type { Bar } from "../candles.ts";
-import {
-  atr,
-  cci,
-  ema,
-  type Indicator,
-  type IndicatorDialect,
-  macd,
-  rsi,
-  sma,
-  withPreviousClose,
-} from "../indicators.ts";
+import { atr, cci, ema, type Indicator, type IndicatorDialect, macd, rsi, sma } from "../indicators.ts";
 import type { RecipeFeature } from "./recipe.ts";
 
 /** A feature's settings in a recipe. */
@@ -42,18 +32,47 @@ function distanceFrom(average: Indicator): Indicator {
   return { ...average, next: (state, bar) => bar.close - average.next(state, bar) };
 }
 
-const noState = () => null;
+function relativeVolume({ period }: { period: number }): Indicator {
+  const mean = sma({ period });
+  return {
+    ...mean,
+    next(state, bar) {
+      const usual = mean.next(state, { ...bar, close: bar.volume });
+      return usual === 0 ? 0 : bar.volume / usual - 1;
+    },
+  };
+}
+
+const changeIn = (price: "high" | "low" | "close") =>
+  define(
+    {},
+    (): Indicator<{ last: number | null }> => ({
+      warmUp: 1,
+      start: () => ({ last: null }),
+      next(state, bar) {
+        const change = bar[price] - (state.last ?? NaN);
+        state.last = bar[price];
+        return change;
+      },
+    }),
+  );
 
 /** The built-in features. Clock values are those of the bar's opening time, in UTC. */
 export const BUILT_IN_FEATURES = {
-  change: define({}, () => withPreviousClose(1, noState, (_, { close }, previousClose) => close - previousClose)),
+  change: changeIn("close"),
+  highChange: changeIn("high"),
+  lowChange: changeIn("low"),
   body: ofBar(({ open, close }) => close - open),
+  bodySize: ofBar(({ open, close }) => Math.abs(close - open)),
   upperShadow: ofBar(({ open, high, close }) => high - Math.max(open, close)),
   lowerShadow: ofBar(({ open, low, close }) => Math.min(open, close) - low),
+  shadowBalance: ofBar(({ open, high, low, close }) => open - low - (high - close)),
+  closeFromMiddle: ofBar(({ high, low, close }) => close - (high + low) / 2),
   highFromOpen: ofBar(({ open, high }) => high - open),
   lowFromOpen: ofBar(({ open, low }) => low - open),
   direction: ofBar(({ open, close }) => Math.sign(close - open)),
   volume: ofBar(({ volume }) => volume),
+  relativeVolume: define({ period: 20 }, relativeVolume),
   hour: ofBar(({ time }) => new Date(time).getUTCHours()),
   weekday: ofBar(({ time }) => new Date(time).getUTCDay()),
   month: ofBar(({ time }) => new Date(time).getUTCMonth() + 1),

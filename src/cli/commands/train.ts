@@ -7,6 +7,7 @@ import { count, decimal, money } from "../../report/format.ts";
 import { trainingReport } from "../../report/report.ts";
 import { REWARDS } from "../../rl/trading/environment.ts";
 import { PRESET_NAMES } from "../../rl/trading/presets.ts";
+import type { Finding } from "../../rl/trading/survey.ts";
 import { type AgentTraining, type TrainingProgress, type TrainOptions, train } from "../../rl/trading/train.ts";
 import { addCandleFlags, type CandleFile, type CandleFlags, openCandles } from "../candle-file.ts";
 import {
@@ -95,13 +96,14 @@ async function run(path: string, flags: Flags): Promise<void> {
   }
   const saved = await saveReports(() => trainingReport(file.candles, result, file.about));
 
-  const { design, steps, updates, seconds, stopReason, hurdle, actionCounts } = result;
+  const { design, steps, updates, seconds, stopReason, hurdle, actionCounts, relations } = result;
   const files = [paths.model, ...(result.curiosity ? [paths.forward, paths.inverse] : []), paths.checkpoint];
   const warnings = [...file.warnings, ...result.warnings];
-  const learning = { preset: design.preset, steps, updates, seconds, stopReason, hurdle, actionCounts };
+  const learning = { preset: design.preset, steps, updates, seconds, stopReason, hurdle, actionCounts, relations };
   print(flags.json, { ...assessmentJson(result), ...learning, warnings, model: paths.model, files }, () => [
     `${file.title}\n${describeRun(result)}`,
     ...assessmentBlocks(file.candles, result),
+    section("Attention started at these relations; [0] is the last closed bar", relations.map(describeFinding)),
     section("Warnings", warnings),
     `Saved ${files.join(", ")}${existing.includes(true) ? ", in place of the files that were there" : ""}.`,
     saved,
@@ -123,6 +125,10 @@ function outputPaths(path: string, { symbol, candles }: CandleFile, { out, prese
 function describeProgress({ steps, total, history }: TrainingProgress): string {
   const profit = history.at(-1)?.profit ?? null;
   return `${count(steps)} of ${count(total)} steps${profit === null ? "" : `, validation profit ${money(profit)}`}`;
+}
+
+function describeFinding({ formula, z, evidence }: Finding): string {
+  return `${formula}: ${decimal(z, 1)} standard errors${evidence > 0 ? "" : ", which chance explains"}.`;
 }
 
 function describeRun({ design, steps, updates, seconds, actionCounts, outOfSample }: AgentTraining): string {

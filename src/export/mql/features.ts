@@ -11,13 +11,19 @@ type Formula = (slot: number, settings: FeatureSettings) => string;
 
 const FORMULAS: Record<Exclude<BuiltInFeature, "column">, Formula> = {
   change: () => "bar.close - previousClose",
+  highChange: () => "bar.high - previousHigh",
+  lowChange: () => "bar.low - previousLow",
   body: () => "bar.close - bar.open",
+  bodySize: () => "MathAbs(bar.close - bar.open)",
   upperShadow: () => "bar.high - MathMax(bar.open, bar.close)",
   lowerShadow: () => "MathMin(bar.open, bar.close) - bar.low",
+  shadowBalance: () => "bar.open - bar.low - (bar.high - bar.close)",
+  closeFromMiddle: () => "bar.close - (bar.high + bar.low) / 2",
   highFromOpen: () => "bar.high - bar.open",
   lowFromOpen: () => "bar.low - bar.open",
   direction: () => "bar.close > bar.open ? 1.0 : (bar.close < bar.open ? -1.0 : 0.0)",
   volume: () => "(double)bar.tick_volume",
+  relativeVolume: (slot, { period }) => `RelativeVolume(${slot}, ${period}, (double)bar.tick_volume)`,
   hour: () => "date.hour",
   weekday: () => "date.day_of_week",
   month: () => "date.mon",
@@ -90,6 +96,11 @@ double MacdSignal(int slot, int fast, int slow, int period, const MqlRates &bar)
   return barsSeen < slow - 1 ? 0.0 : Ema(slot + 2, period, line);
 }
 
+double RelativeVolume(int slot, int period, double volume) {
+  double usual = Sma(slot, period, volume);
+  return usual == 0 ? 0.0 : volume / usual - 1;
+}
+
 double Per(double value, double unit) { return unit == 0 ? 0.0 : value / unit; }`;
 
 function settingsOf({ name, settings }: RecipeFeature): FeatureSettings {
@@ -119,7 +130,7 @@ export function featureCode(recipe: Recipe): string {
 
 struct Average { int count; double value; double window[${longestPeriod(recipe)}]; };
 Average averages[${SLOTS * recipe.features.length}];
-double previousClose;
+double previousHigh, previousLow, previousClose;
 float features[${recipe.features.length}];
 ${INDICATORS}
 
@@ -127,6 +138,8 @@ void ComputeFeatures(const MqlRates &bar) {
   MqlDateTime date;
   TimeToStruct(bar.time, date);
 ${recipe.features.map(featureLine).join("\n")}
+  previousHigh = bar.high;
+  previousLow = bar.low;
   previousClose = bar.close;
 }`;
 }

@@ -1,10 +1,12 @@
-import { fitScaler } from "../../candles/features/scaler.ts";
+import { applyScaler, fitScaler } from "../../candles/features/scaler.ts";
 import { Random } from "../../common/random.ts";
+import type { HeadStart } from "../../layers/relations.ts";
 import { Standardize } from "../../layers/standardize.ts";
 import { marketSize } from "../../trader/observation.ts";
 import { Agent } from "../agent.ts";
 import type { TradingEnvironment } from "./environment.ts";
 import type { Preset } from "./presets.ts";
+import { survey } from "./survey.ts";
 
 /** In deviations. A spike must not swamp the rest of the window. */
 const LARGEST_INPUT = 5;
@@ -14,16 +16,18 @@ interface Choices {
   seed: number;
   curiosity: boolean;
   cvar: number;
+  heads?: readonly HeadStart[];
 }
 
 /** A new agent of a preset's design, with schedules for a usual run on this many bars. Its network starts by scaling the observation. */
 export function createAgent(environment: TradingEnvironment, preset: Preset, bars: number, choices: Choices): Agent {
   const { observationShape, actions, window, layout } = environment;
+  const heads = choices.heads?.map(({ pair, factors }) => ({ pair, factors }));
   return new Agent({
     observationShape,
     actions,
     window,
-    encoder: [scaling(environment), ...preset.encoder(layout)],
+    encoder: [scaling(environment), ...preset.encoder(layout, heads)],
     ...preset.head,
     ...preset.learning(bars),
     seed: choices.seed,
@@ -32,9 +36,20 @@ export function createAgent(environment: TradingEnvironment, preset: Preset, bar
   });
 }
 
+/** Surveys the bars as the encoder will see them. */
+export function surveyBars(environment: TradingEnvironment) {
+  const { values, scaler } = barValues(environment);
+  const rows = applyScaler(scaler, values).map((value) => Math.min(Math.max(value, -LARGEST_INPUT), LARGEST_INPUT));
+  return survey(environment.candles, rows, environment.layout);
+}
+
+function barValues({ features: { values: all, width, warmUp } }: TradingEnvironment) {
+  const values = all.subarray(warmUp * width);
+  return { values, scaler: fitScaler(values, width) };
+}
+
 function scaling(environment: TradingEnvironment): Standardize {
-  const { values, width, warmUp } = environment.features;
-  const bar = fitScaler(values.subarray(warmUp * width), width);
+  const bar = barValues(environment).scaler;
   const account = accountScaler(environment);
   const join = (part: "mean" | "deviation") => [
     ...Array.from({ length: environment.window.rows }, () => bar[part]).flat(),

@@ -44,6 +44,7 @@ export class TradingEnvironment implements Environment {
   readonly observationShape: Shape;
   /** For the agent's option of the same name. */
   readonly window: SlidingWindow;
+  readonly candles: Candles;
   readonly layout: ObservationLayout;
   readonly terms: Terms;
   readonly features: Features;
@@ -61,6 +62,7 @@ export class TradingEnvironment implements Environment {
     requireKnown(options, "recipe", "window", "account", "trading", "reward", "episodeBars");
     const { recipe = defaultRecipe, window = 20, account = "position", reward = "equity" } = options;
     requireChoice("account", account, ["position", "original"]);
+    this.candles = candles;
     this.layout = { recipe, window: requireInteger("window", window), account };
     this.#reward = requireChoice("reward", reward, REWARDS);
     this.terms = resolveTerms(candles, options.trading);

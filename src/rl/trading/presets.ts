@@ -1,11 +1,13 @@
+import type { Candles } from "../../candles/candles.ts";
 import { defaultRecipe, originalRecipe, type Recipe } from "../../candles/features/recipe.ts";
 import { AttentionBlock } from "../../layers/attention.ts";
 import { Conv1d } from "../../layers/convolution.ts";
+import { Dense } from "../../layers/dense.ts";
 import type { FQFOptions } from "../../layers/fqf.ts";
 import type { Layer } from "../../layers/layer.ts";
 import { BatchNorm } from "../../layers/normalization.ts";
 import { LSTM } from "../../layers/recurrent.ts";
-import { Relations } from "../../layers/relations.ts";
+import { type HeadStart, Relations } from "../../layers/relations.ts";
 import { Reshape } from "../../layers/reshaping.ts";
 import { type ObservationLayout, observationSize } from "../../trader/observation.ts";
 import type { CuriositySettings, LearningOptions } from "../settings.ts";
@@ -13,15 +15,15 @@ import type { CuriositySettings, LearningOptions } from "../settings.ts";
 /** A design of trading agent. */
 export interface Preset {
   layout: ObservationLayout;
+  /** Whether the bars are surveyed for the relations at which the encoder's `heads` start. */
+  surveys: boolean;
   /** The layers between the scaling of the observation and FQF. */
-  encoder(layout: ObservationLayout): Layer[];
+  encoder(layout: ObservationLayout, heads?: readonly HeadStart[]): Layer[];
   head: Omit<FQFOptions, "actions">;
   curiosity: Partial<CuriositySettings>;
   episodeBars: number;
   /** The usual length of a run on this many bars. */
   steps(bars: number): number;
-  /** How often such a run is validated. */
-  evaluations: number;
   learning(bars: number): LearningOptions;
 }
 
@@ -30,34 +32,38 @@ const WARM_UP = 100;
 
 const within = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 
-/**
- * The default features but for the change, then the change and the true range in a unit that hardly moves within a window,
- * so that two bars compare as their prices do.
- */
+/** A unit that hardly moves within a window, so that two bars compare as their prices do. */
+const SLOW = 60;
+const perSlowAtr = (name: string) => ({ name, perAtr: SLOW });
+
 const compactRecipe: Recipe = {
   ...defaultRecipe,
   features: [
-    ...defaultRecipe.features.filter(({ name }) => name !== "change"),
-    { name: "change", perAtr: 60 },
-    { name: "atr", settings: { period: 1 }, perAtr: 60 },
+    ...["change", "highChange", "lowChange", "body", "bodySize"].map(perSlowAtr),
+    ...["upperShadow", "lowerShadow", "shadowBalance", "closeFromMiddle"].map(perSlowAtr),
+    { name: "atr", settings: { period: 1 }, perAtr: SLOW },
+    { name: "relativeVolume", settings: { period: SLOW } },
+    ...defaultRecipe.features.filter(({ name }) => ["direction", "rsi", "smaDistance"].includes(name)),
   ],
 };
 
 const compact: Preset = {
   layout: { recipe: compactRecipe, window: 20, account: "position" },
-  encoder: ({ window, recipe }) => [new Relations({ entities: window, features: recipe.features.length })],
-  head: { quantiles: 8, cosines: 8, hidden: 32 },
-  curiosity: { hidden: 32, shaping: 0.01, bonus: 0.01 },
+  surveys: true,
+  encoder: ({ window, recipe }, heads) => [
+    new Relations({ entities: window, features: recipe.features.length, heads: heads ?? 4 }),
+    new Dense({ units: 16, activation: "leakyRelu" }),
+  ],
+  head: { quantiles: 8, cosines: 8, hidden: 16 },
+  curiosity: { hidden: 16, shaping: 0.01, bonus: 0.01 },
   episodeBars: 500,
-  steps: (bars) => within(30 * bars, 20_000, 600_000),
-  evaluations: 20,
+  steps: (bars) => within(15 * bars, 40_000, 400_000),
   learning(bars) {
     const steps = this.steps(bars);
     return {
-      discount: 0.3,
+      discount: 0.5,
       exploration: 1,
-      learningRate: { from: 2e-3, to: 1e-3, steps },
-      weightDecay: { from: 1.5, to: 0.7, steps },
+      learningRate: { from: 3e-3, to: 2e-4, steps },
       nSteps: 1,
       kappa: 1,
       batchSize: 64,
@@ -71,6 +77,7 @@ const compact: Preset = {
 /** The original's network. Each LSTM takes its whole input as one time step, and carries its state from bar to bar. */
 const article: Preset = {
   layout: { recipe: originalRecipe, window: 20, account: "original" },
+  surveys: false,
   encoder(layout) {
     const inputs = observationSize(layout);
     const reshape = (...shape: number[]) => new Reshape({ shape });
@@ -93,7 +100,6 @@ const article: Preset = {
   curiosity: { hidden: 500, shaping: 0.01, bonus: 0.01 },
   episodeBars: 2000,
   steps: (bars) => within(8 * bars, 2000, 100_000),
-  evaluations: 10,
   learning(bars) {
     const steps = this.steps(bars);
     return {
@@ -118,3 +124,10 @@ export const PRESET_NAMES = ["compact", "article"] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
 
 export const PRESETS: Record<PresetName, Preset> = { compact, article };
+
+/** A model that was trained without volumes must not ask for them live. */
+export function layoutFor({ layout }: Preset, { volume }: Candles): ObservationLayout {
+  if (volume.some((value) => value > 0)) return layout;
+  const features = layout.recipe.features.filter(({ name }) => name !== "relativeVolume");
+  return { ...layout, recipe: { ...layout.recipe, features } };
+}

@@ -6,9 +6,10 @@ import type { Model } from "../../model/model.ts";
 import { headOf } from "../../model/policy.ts";
 import { playAgent, STAY_OUT } from "../../trader/agent-rule.ts";
 import type { ObservationLayout } from "../../trader/observation.ts";
+import type { Finding } from "./survey.ts";
 
-/** The best of many tries profits by luck, so a profit counts only beyond this many of its standard errors. */
-const DOUBT = 1.5;
+/** Evidence that chance gives in about one survey of a hundred. */
+const CLEAR_EVIDENCE = 2;
 /** In typical returns. */
 const HURDLES = [0.05, 0.1, 0.2];
 
@@ -18,14 +19,21 @@ export interface ValidationSlice {
   start: number;
   terms: Terms;
   layout: ObservationLayout;
+  /** A profit counts only beyond this many of its standard errors. */
+  doubt: number;
+}
+
+/** The best of many tries profits by luck. Where the survey has ruled luck out, the slice need only confirm the edge. */
+export function doubtAfter(findings: readonly Finding[]): number {
+  return findings.some(({ evidence }) => evidence > CLEAR_EVIDENCE) ? 0.5 : 2;
 }
 
 /** The net profit on the slice, and a score that is above 0 only if it is clearly better than staying out. */
-export function validate(model: Model, { candles, start, terms, layout }: ValidationSlice, hurdle = 0) {
+export function validate(model: Model, { candles, start, terms, layout, doubt }: ValidationSlice, hurdle = 0) {
   const { codes } = playAgent(model, { ...layout, hurdle }, candles, terms, start);
   const { equity, metrics } = backtest(sliceCandles(candles, start), codes, terms);
   const squares = equity.reduce((sum, value, bar) => sum + (value - (equity[bar - 1] ?? terms.deposit)) ** 2, 0);
-  return { profit: metrics.netProfit, score: metrics.netProfit - DOUBT * Math.sqrt(squares) };
+  return { profit: metrics.netProfit, score: metrics.netProfit - doubt * Math.sqrt(squares) };
 }
 
 /** The lowest hurdle with which the model, whose `score` with none is known, clearly beats staying out. */

@@ -9,7 +9,9 @@ import { type Assessment, assess, type HoldoutOptions, trainingSet } from "../..
 import { type AgentProfile, TRADER_SECTION } from "../../trader/profile.ts";
 import type { Agent } from "../agent.ts";
 import type { Progress } from "../learn.ts";
-import { type Design, type Evaluation, Run } from "./run.ts";
+import type { Design } from "./design.ts";
+import { type Evaluation, Run } from "./run.ts";
+import type { Finding } from "./survey.ts";
 
 const MILLISECONDS_BETWEEN_CHECKPOINTS = 2000;
 /** Large checkpoints come less often, so that saving them takes no more than this share of the time. */
@@ -57,6 +59,8 @@ export interface AgentTraining extends Assessment {
   seconds: number;
   stopReason: "finished" | "aborted";
   history: Evaluation[];
+  /** Where the heads of the `compact` agent started. */
+  relations: Finding[];
   /** What came off the values of buying and selling; `null` if the model stays out of the market. */
   hurdle: number | null;
   /** How often each action was taken on the hold-out, or in sample if there is none. */
@@ -73,9 +77,9 @@ export interface AgentTraining extends Assessment {
 export async function train(candles: Candles, options: TrainOptions = {}): Promise<AgentTraining> {
   const training = trainingSet(candles, options);
   if (options.steps !== undefined) requireInteger("steps", options.steps);
-  const run = new Run(training, options);
-  await options.accelerate?.(run.agent);
   const started = performance.now();
+  const run = await Run.open(training, options);
+  await options.accelerate?.(run.agent);
   await learnAndSave(run, options);
   const seconds = (performance.now() - started) / 1000;
 
@@ -98,7 +102,8 @@ export async function train(candles: Candles, options: TrainOptions = {}): Promi
     );
   const assessment = assess(candles, training, play(0, split).concat(play(split, candles.length)));
 
-  const { design, history, agent } = run;
+  const { agent } = run;
+  const { design, history, relations } = run.state;
   const { steps, updates } = agent.progress;
   const { actions } = assessment.outOfSample ?? assessment.inSample;
   const counts = ACTIONS.map((action) => [action, actions.filter((taken) => taken === action).length]);
@@ -111,8 +116,8 @@ export async function train(candles: Candles, options: TrainOptions = {}): Promi
           inverse: serialize(agent.curiosity.inverse, { kind: "inv" }),
         }
       : null,
-    ...{ design, steps, updates, seconds, history },
-    stopReason: steps < run.steps ? "aborted" : "finished",
+    ...{ design, steps, updates, seconds, history, relations },
+    stopReason: steps < run.state.steps ? "aborted" : "finished",
     hurdle: hurdle === STAY_OUT ? null : hurdle,
     actionCounts: Object.fromEntries(counts),
     warnings: [...(updates === 0 ? [UNTRAINED] : []), ...(hurdle === STAY_OUT ? [STAYS_OUT] : [])],
@@ -124,7 +129,7 @@ async function learnAndSave(run: Run, { signal, onProgress, onCheckpoint }: Trai
   await run.learn({
     signal,
     async onProgress(progress) {
-      onProgress?.({ ...progress, total: run.steps, history: run.history });
+      onProgress?.({ ...progress, total: run.state.steps, history: run.state.history });
       const now = performance.now();
       if (!onCheckpoint || now < due) return;
       await onCheckpoint(run.save());
