@@ -61,7 +61,7 @@ const compact: Preset = {
   learning(bars) {
     const steps = this.steps(bars);
     return {
-      discount: 0.5,
+      discount: 0.8,
       exploration: 1,
       learningRate: { from: 3e-3, to: 2e-4, steps },
       nSteps: 1,

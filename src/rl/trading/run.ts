@@ -112,9 +112,11 @@ export class Run {
   choose(): { model: Model; hurdle: number } {
     const { model: kept, learner, progress } = this.agent;
     if (!this.#slice) return { model: learner.average.clone(), hurdle: 0 };
-    const [latest, best] = [validate(learner.average, this.#slice).score, progress.bestScore ?? -Infinity];
-    const model = (latest >= best ? learner.average : kept).clone();
-    return { model, hurdle: chooseHurdle(model, this.#slice, Math.max(latest, best)) };
+    const [latest, best] = [validate(learner.average, this.#slice), progress.bestScore ?? -Infinity];
+    // Earlier weights have learned less, so a narrow lead over good later ones is put down to luck.
+    const isLatest = latest.score + (latest.score > 0 ? latest.error : 0) >= best;
+    const model = (isLatest ? learner.average : kept).clone();
+    return { model, hurdle: chooseHurdle(model, this.#slice, isLatest ? latest.score : best) };
   }
 }
 

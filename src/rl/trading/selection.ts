@@ -28,12 +28,13 @@ export function doubtAfter(findings: readonly Finding[]): number {
   return findings.some(({ evidence }) => evidence > CLEAR_EVIDENCE) ? 0.5 : 2;
 }
 
-/** The net profit on the slice, and a score that is above 0 only if it is clearly better than staying out. */
+/** The net profit on the slice, its standard error, and a score that is above 0 only if it is clearly better than staying out. */
 export function validate(model: Model, { candles, start, terms, layout, doubt }: ValidationSlice, hurdle = 0) {
   const { codes } = playAgent(model, { ...layout, hurdle }, candles, terms, start);
   const { equity, metrics } = backtest(sliceCandles(candles, start), codes, terms);
   const squares = equity.reduce((sum, value, bar) => sum + (value - (equity[bar - 1] ?? terms.deposit)) ** 2, 0);
-  return { profit: metrics.netProfit, score: metrics.netProfit - doubt * Math.sqrt(squares) };
+  const error = Math.sqrt(squares);
+  return { profit: metrics.netProfit, error, score: metrics.netProfit - doubt * error };
 }
 
 /** The lowest hurdle with which the model, whose `score` with none is known, clearly beats staying out. */

@@ -1,0 +1,90 @@
+// The default agent on tasks with known answers. `tsx bench/learning/tasks.ts [PART…]` runs the named parts, or all.
+// Build first. SEEDS and THREADS are in support.ts. The part `dqn` needs PYTHON to have stable-baselines3.
+import { Dense, GRU, Reshape } from "candlenet";
+import { Agent, meanReturn } from "candlenet/rl";
+import { bandit, cartPole, corridor, exponential, recall } from "../../test/support/environments.ts";
+import { benchPath, execute, python } from "../environment.ts";
+import { figure } from "../tables.ts";
+import { seeds, startTable, target, timed } from "./support.ts";
+
+const CORRIDOR_EPISODES = 100;
+const DELAY = 6;
+
+async function quantiles() {
+  const fractions = [0.1, 0.5, 0.9];
+  const row = startTable("Exponential(1), seed", "Steps", ...fractions.map((fraction) => `Error at ${fraction}`));
+  let worst = 0;
+  for (const seed of seeds(5)) {
+    const agent = new Agent({ observationShape: [1], actions: 1, seed });
+    for (const steps of [5000, 15_000]) {
+      await agent.learn(bandit(exponential), { steps });
+      const errors = agent.quantiles([1], fractions)[0].map((value, at) => value + Math.log(1 - fractions[at]));
+      worst = Math.max(worst, ...errors.map(Math.abs));
+      row(seed, agent.progress.steps, ...errors.map((error) => error.toFixed(3)));
+    }
+  }
+  target(`every quantile within 0.2; the worst is ${worst.toFixed(3)} off`, worst <= 0.2);
+}
+
+async function cartpole() {
+  const row = startTable("CartPole-v1, seed", "Mean of 100 fresh episodes", "Seconds", "Processor seconds");
+  const solved: boolean[] = [];
+  for (const seed of seeds(5)) {
+    const agent = new Agent({ observationShape: [4], actions: 2, seed });
+    const { wall, processor } = await timed(() => agent.learn(cartPole(), { steps: 50_000 }));
+    const score = meanReturn(agent, cartPole(), { episodes: 100, seed: 1_000_000 });
+    solved.push(score >= 475);
+    row(seed, score, figure(wall), figure(processor));
+  }
+  const count = solved.filter(Boolean).length;
+  target(`475 on four seeds in five; ${count} of ${solved.length} reach it`, count >= 0.8 * solved.length);
+}
+
+function dqn() {
+  const row = startTable("stable-baselines3 DQN, seed", "Mean of 20 fresh episodes", "Seconds", "Processor seconds");
+  for (const seed of seeds(1)) row(seed, ...JSON.parse(execute(python, [benchPath("learning/dqn.py"), `${seed}`])));
+}
+
+async function curiosity() {
+  const row = startTable("Corridor", `Seeds that reach the end in ${CORRIDOR_EPISODES} episodes`, "Of");
+  const counts: number[] = [];
+  for (const curious of [true, false]) {
+    let count = 0;
+    for (const seed of seeds(20)) {
+      const environment = corridor(seed);
+      const agent = new Agent({ observationShape: [30], actions: 2, seed, curiosity: curious });
+      while (environment.episodes < CORRIDOR_EPISODES && environment.foundIn === Infinity) {
+        await agent.learn(environment, { steps: 60 });
+      }
+      count += Number(environment.foundIn <= CORRIDOR_EPISODES);
+    }
+    counts.push(count);
+    row(curious ? "With curiosity" : "Without", count, seeds(20).length);
+  }
+  target("curiosity wins on at least half of the seeds more", counts[0] - counts[1] >= seeds(20).length / 2);
+}
+
+async function memory() {
+  const row = startTable(`Recall after ${DELAY} steps, seed`, "Recurrent", "Dense");
+  const encoders = [
+    [new Reshape({ shape: [1, 2] }), new GRU({ units: 16, stateful: true })],
+    [new Dense({ units: 16, activation: "tanh" })],
+  ];
+  let least = 1;
+  for (const seed of seeds(5)) {
+    const scores: number[] = [];
+    for (const encoder of encoders) {
+      const agent = new Agent({ observationShape: [2], actions: 2, seed, encoder });
+      await agent.learn(recall(DELAY), { steps: 3000 });
+      scores.push(meanReturn(agent, recall(DELAY), { episodes: 200 }));
+    }
+    least = Math.min(least, scores[0]);
+    row(seed, ...scores);
+  }
+  target("the recurrent encoder scores 0.9 of 1 on every seed", least >= 0.9);
+}
+
+const chosen = process.argv.slice(2);
+for (const [name, run] of Object.entries({ quantiles, cartpole, dqn, curiosity, memory })) {
+  if (chosen.length === 0 || chosen.includes(name)) await run();
+}
