@@ -36,6 +36,10 @@ const STYLES: Record<string, Style> = {
       return `\r\n${day}/${month}/${year} ${clock};${decimals(prices, 5).join(";").replaceAll(".", ",")};${volume}`;
     },
   },
+  "Every field quoted": {
+    start: '"Date","Open","High","Low","Close","Volume"',
+    line: (time, prices, volume) => `\r\n"${[time.toJSON(), ...decimals(prices, 5), volume].join('","')}"`,
+  },
   "JSON arrays": {
     start: "[",
     line: (time, prices, volume) =>

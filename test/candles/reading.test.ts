@@ -96,6 +96,52 @@ const spellings = {
   "JSON lines": objects.map((bar) => JSON.stringify(bar)).join("\n"),
   "JSON columns": JSON.stringify(Object.fromEntries([..."tohlcv"].map((key, at) => [key, rows.map((row) => row[at])]))),
   "JSON by date": JSON.stringify(Object.fromEntries(objects.map(({ time, ...bar }) => [iso(time), bar]))),
+  "JSON with names beside rows": JSON.stringify({
+    columns: ["Close", "High", "Low", "Open", "Volume"],
+    index: rows.map(([time]) => time),
+    data: objects.map(({ open, high, low, close, volume }) => [close, high, low, open, volume]),
+  }),
+  "JSON with a keyed object per column": JSON.stringify(
+    Object.fromEntries(
+      [..."ohlcv"].map((key, at) => [key, Object.fromEntries(rows.map((row) => [row[0], row[at + 1]]))]),
+    ),
+  ),
+  "JSON columns at two depths": JSON.stringify({
+    result: [
+      {
+        ranges: ["1d"],
+        t: [...clean.time],
+        quote: [Object.fromEntries([..."ohlcv"].map((key, at) => [key, rows.map((row) => row[at + 1])]))],
+      },
+    ],
+  }),
+  "JSON with grouped prices": JSON.stringify(
+    rows.map(([time, o, h, l, c, volume]) => ({ time, volume, ask: { o: h, h, l, c: h }, bid: { o, h, l, c } })),
+  ),
+  "a closing time under the same name": JSON.stringify(
+    objects.map(({ time, ...bar }) => ({ T: time + 999, t: time, ...bar })),
+  ),
+  "an opening time beside a later stamp": JSON.stringify(
+    objects.map(({ time, ...bar }) => ({ timestamp: time + 999, timeOpen: time, ...bar })),
+  ),
+  "an average before the volume": JSON.stringify(rows.map((row) => row.toSpliced(5, 0, (row[1] + row[4]) / 2))),
+  "no header, low first": JSON.stringify(rows.map(([t, o, h, l, c, v]) => [t, l, h, o, c, v]).toReversed()),
+  "no header, close first": toCsv(rows.map(([t, o, h, l, c, v]) => [t, c, o, h, l, v])).replace(HEADER, ""),
+  "an unknown language": write({
+    header: ["Päivämäärä", "Viimeisin", "Avaus", "Ylin", "Alin", "Vol."],
+    arrange: (cells) => (cells[0] === "Päivämäärä" ? cells : [0, 4, 1, 2, 3, 5].map((at) => cells[at])),
+  }),
+  "Windows' own encoding": Buffer.from(
+    write({
+      header: ["Date", "Ouverture", "Máximo", "Mínimo", "Clôture", "Volume"],
+      delimiter: ";",
+      number: (x) => x.toLocaleString("pl", { useGrouping: true }),
+    }),
+    "latin1",
+  ),
+  "spaces in dates": write({ time: inLocale("cs", {}) }),
+  "every field quoted": csv.replace(/[^,\n]+/g, '"$&"').replaceAll("\n", "\r\n"),
+  "each line as one field": csv.replace(/.+/g, '"$&"'),
   "hst 400": writeHst(400),
   "hst 401": writeHst(401),
 };
@@ -179,6 +225,13 @@ test("columns can be chosen by name or number, and extra ones kept", () => {
   expect(dialect.columns).toEqual({ time: "Kedy", open: "S", high: "R", low: "Q", close: "U", spread: "Spread" });
   expect([...candles.extra.funding, ...candles.spread]).toEqual([0.01, NaN, 7, 7]);
   expect(() => parseCandles(text, { columns, extra: ["fee"] })).toThrow('no column "fee"');
+});
+
+test("an open and a close that nothing tells apart are not guessed", () => {
+  const alike = rows.map(([time], bar) => [time, 2 + (bar % 2), 2.5, 4, 1]);
+  expect(() => parseCandles(JSON.stringify(alike))).toThrow("Column 2 or 3 could be the open");
+  const volumeFirst = rows.map(([time, ...prices]) => [time, 1e9, ...prices]);
+  expect(() => parseCandles(JSON.stringify(volumeFirst))).toThrow("mixed up");
 });
 
 test.each([

@@ -5,13 +5,14 @@ import type { DateOrder } from "./options.ts";
 const CENTURY_PIVOT = 50;
 const MONTH_LANGUAGES = ["en", "de", "fr", "es", "pt", "it", "nl", "pl", "sv", "tr", "ru"];
 
-const YEAR_FIRST = /^(?<year>\d{4})[-./](?<month>\d\d?)(?:[-./](?<day>\d\d?)(?!\d)|(?<=-\d\d)$)/;
+const YEAR_FIRST = /^(?<year>\d{4})[-./] ?(?<month>\d\d?)(?:[-./] ?(?<day>\d\d?)(?!\d)\.?|(?<=-\d\d)$)/;
 const COMPACT = /^(?<year>(?:18|19|20|21)\d\d)(?<month>\d\d)(?<day>\d\d)(?=(?:\d{4}|\d{6})?(?![\d.]))/;
-const DAY_THEN_NAME = /^(?:\p{L}+,? )?(?<day>\d\d?)[-./ ]*(?<month>\p{L}{3,})[-.,/ ]*(?<year>\d{4}|\d\d)(?![\d:])/u;
+const DAY_THEN_NAME =
+  /^(?:\p{L}+,? )?(?<day>\d\d?)[-./ ]*(?:de )?(?<month>\p{L}{3,})[-.,/ ]*(?:de )?(?<year>\d{4}|\d\d)(?![\d:])/u;
 const NAME_THEN_DAY = /^(?:\p{L}+,? )?(?<month>\p{L}{3,})[-./ ]+(?<day>\d\d?)[-,/ ]+(?<year>\d{4}|\d\d)(?![\d:])/u;
 
 /** A date whose order the whole file must settle. */
-export const UNORDERED_DATE = /^(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)(?!\d)/;
+export const UNORDERED_DATE = /^(\d\d?)[-./] ?(\d\d?)[-./] ?(\d{4}|\d\d)(?!\d)/;
 
 const CLOCK = /^(?:(\d\d?)(?::(\d\d)(?::(\d\d))?)?|(\d\d)(\d\d)(\d\d)?)([.,]\d+)?(?:[-\s]?([AP])\.?M\.?)?$/i;
 const ZONE = /(?:Z|UTC|GMT|(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?)(?: \([^()]*\))?$/;

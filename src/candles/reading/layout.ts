@@ -1,9 +1,10 @@
 import { rankName } from "./column-names.ts";
 import { readClock } from "./dates.ts";
-import { isMissing, isNumeric, readNumber } from "./numbers.ts";
+import { isMissing, isNumeric } from "./numbers.ts";
 import { CandleError, type ColumnRole, option, PRICES, quote, type ReadOptions } from "./options.ts";
 import { type Cell, headOf, isBlank, placeOf, type Row, type Table } from "./table.ts";
 import { clockDigitsOf, timeKindOf } from "./times.ts";
+import { arrangePrices, shareBetween } from "./unnamed-prices.ts";
 
 type Columns = Partial<Record<ColumnRole, number>>;
 
@@ -14,6 +15,8 @@ export interface Layout {
   /** The number of the header's row, or 0. */
   headerRow: number;
   columns: Columns & Record<"time" | (typeof PRICES)[number], number>;
+  /** The prices were found by their values, so the open and close may yet prove to be swapped. */
+  isInferred: boolean;
   extra: [name: string, column: number][];
   /** The opening rows that hold bars. */
   sample: Row[];
@@ -21,7 +24,7 @@ export interface Layout {
 
 export const COLUMNS_FIX = `set ${option("columns")} to the names or numbers of the time, open, high, low and close columns`;
 
-/** Finds the columns: as the options say, else by their names, else by the usual order. */
+/** Finds the columns: as the options say, else by their names, else by the usual order, else by their values. */
 export function findLayout(table: Table, options: ReadOptions): Layout {
   const head = headOf(table.rows());
   if (head.length === 0)
@@ -39,6 +42,9 @@ export function findLayout(table: Table, options: ReadOptions): Layout {
     if (column !== undefined) chosen[role as ColumnRole] = locate(column, names, sample);
   }
   const columns = names.length > 0 ? byName(names, sample, chosen, table) : byPosition(sample, chosen, table);
+  const mayInfer = !table.milliseconds && PRICES.every((role) => chosen[role] === undefined);
+  const inferred = mayInfer && byValue(sample, columns, names.length > 0, table);
+  Object.assign(columns, inferred);
   const missing = (["time", ...PRICES] as const).filter((role) => columns[role] === undefined);
   if (missing.length > 0) {
     const seen =
@@ -48,7 +54,7 @@ export function findLayout(table: Table, options: ReadOptions): Layout {
     throw new CandleError(`No column for ${missing.join(", ")} was found ${seen}; ${COLUMNS_FIX}`);
   }
   const extra = (options.extra ?? []).map((name): [string, number] => [name, locate(name, names, sample)]);
-  return { names, headerRow, columns: columns as Layout["columns"], extra, sample };
+  return { names, headerRow, columns: columns as Layout["columns"], isInferred: Boolean(inferred), extra, sample };
 }
 
 /** pandas heads unnamed columns 0, 1, 2…, after a blank if it saves its index. */
@@ -113,9 +119,12 @@ function byName(names: string[], sample: Row[], chosen: Columns, table: Table): 
   const holdsTimes = (column: number) => isFree(column) && mostly(sample, column, timeKindOf);
   const distinct = (column: number) => new Set(sample.map(({ cells }) => cells[column])).size;
   const candidates = named.filter((column) => column !== clocks[0]?.column && holdsTimes(column));
+  // Of two with one name, as t and T, the earlier is the bar's start.
+  const lateness = (a: number, b: number) =>
+    names[a].toLowerCase() === names[b].toLowerCase() ? Number(sample[0].cells[a]) - Number(sample[0].cells[b]) : 0;
   // Of a date and a full timestamp side by side, the timestamp tells more bars apart.
   columns.time ??=
-    candidates.sort((a, b) => distinct(b) - distinct(a))[0] ??
+    candidates.sort((a, b) => distinct(b) - distinct(a) || lateness(a, b))[0] ??
     (table.milliseconds ? named[0] : undefined) ??
     findTime(sample, (column) => isFree(column) && (column === 0 || named.includes(column)), isFree) ??
     named[0];
@@ -147,32 +156,43 @@ function findTime(sample: Row[], mayCount: (column: number) => boolean, mayDate 
   );
 }
 
-/** Time, perhaps the time of day, then open, high, low, close and volume. A symbol before the prices is passed over. */
+/** The columns after the time. A symbol before the prices is passed over. */
+function columnsAfter(sample: Row[], time: number, clock: number | undefined, table: Table): number[] {
+  const after = [...sample[0].cells.keys()].filter((column) => column > time && column !== clock);
+  return !table.milliseconds && mostly(sample, after[0], isLabel) ? after.slice(1) : after;
+}
+
+/** Time, perhaps the time of day, then open, high, low, close and volume. */
 function byPosition(sample: Row[], chosen: Columns, table: Table): Columns {
   const time = chosen.time ?? (table.milliseconds ? 0 : findTime(sample, () => true));
   if (time === undefined) return chosen;
   let clock = chosen.clock ?? findColonClock(sample, time);
-  const numeric = [...sample[0].cells.keys()].filter((column) => column > time && column !== clock);
-  if (!table.milliseconds && mostly(sample, numeric[0], isLabel)) numeric.shift();
+  const numeric = columnsAfter(sample, time, clock, table);
   // A time of day without colons looks like a price, but the prices only make bars when it is left out.
   const isShifted = !makeBars(sample, numeric) && makeBars(sample, numeric.slice(1));
   if (clock === undefined && !table.milliseconds && isShifted && mostly(sample, numeric[0], isClock)) {
     clock = numeric.shift();
   }
-  const [open, high, low, close, next] = numeric;
+  const [open, high, low, close, ...rest] = numeric;
+  // An average price may stand before the volume.
+  const next =
+    rest.length > 1 && !table.milliseconds && shareBetween(sample, low, high, [rest[0]]) > 0.9 ? rest[1] : rest[0];
   const volume = Object.values(chosen).includes(next) ? undefined : next;
   return { time, clock, open, high, low, close, volume, ...chosen };
+}
+
+/** The four columns after the time, arranged by their values, where neither names nor the usual order give bars. */
+function byValue(sample: Row[], columns: Columns, isNamed: boolean, table: Table): Columns | undefined {
+  const { time, clock, open, high, low, close } = columns;
+  const isSettled = isNamed ? (open ?? close) !== undefined : makeBars(sample, [open, high, low, close] as number[]);
+  if (isSettled || time === undefined) return undefined;
+  return arrangePrices(sample, columnsAfter(sample, time, clock, table).slice(0, 4));
 }
 
 function isLabel(cell: Cell): boolean {
   return /^\s*\p{L}/u.test(String(cell)) && !isNumeric(cell) && !isMissing(cell);
 }
 
-function makeBars(sample: Row[], columns: number[]): boolean {
-  const fitting = sample.filter(({ cells }) => {
-    const values = columns.slice(0, 4).map((column) => cells[column] ?? "");
-    const [open, high, low, close] = values.map((cell) => readNumber(cell, ".") || readNumber(cell, ","));
-    return high >= Math.max(open, close) && low <= Math.min(open, close);
-  });
-  return fitting.length > sample.length / 2;
+function makeBars(sample: Row[], [open, high, low, close]: number[]): boolean {
+  return shareBetween(sample, low, high, [open, close]) > 0.5;
 }

@@ -41,11 +41,13 @@ function readDecorated(text: string, mark: DecimalMark): number {
   return Number(`${sign}${whole.replace(/\D/g, "")}.${fraction}${exponent ?? POWERS[letter]}`);
 }
 
+/** In a file that is not Unicode, the no-break space between thousands has become U+FFFD. */
 function undecorate(text: string): string {
   return text
     .normalize("NFKC")
     .replace(/R?\p{Sc}/u, "")
     .replace("−", "-")
+    .replace(/(?<=\d)\uFFFD(?=\d{3}(?!\d))/g, " ")
     .trim()
     .toUpperCase();
 }

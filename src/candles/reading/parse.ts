@@ -1,9 +1,10 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Candles } from "../candles.ts";
 import { hstTable } from "./hst-table.ts";
+import { jsonTable } from "./json-table.ts";
 import { CandleError, quote, type ReadOptions } from "./options.ts";
 import { type Reading, readTable } from "./read-table.ts";
-import { jsonTable, recordTable } from "./record-table.ts";
+import { recordTable } from "./record-table.ts";
 import type { Table } from "./table.ts";
 import { textTable } from "./text-table.ts";
 

@@ -15,6 +15,7 @@ import {
 } from "./options.ts";
 import { isNewestFirst, orderRows } from "./order.ts";
 import type { Table } from "./table.ts";
+import { areEndsSwapped } from "./unnamed-prices.ts";
 import { localToUtc } from "./zones.ts";
 
 /** How a file was understood. */
@@ -64,7 +65,8 @@ export function readTable(table: Table, options: ReadOptions): Reading {
   const { rows, duplicates, disorder } = orderRows(time, close);
   if (rows) columns = columns.map((column) => Float64Array.from(rows, (row) => column[row]));
 
-  const candles = assemble(columns, layout);
+  const asRead = assemble(columns, layout);
+  const candles = layout.isInferred ? settleEnds(asRead, layout) : asRead;
   if (!provenDecimal && table.format === "text") refuseThousandfoldJump(candles);
   refuseWrongColumns(candles);
   const { kind, dateOrder } = timeFormat;
@@ -94,6 +96,17 @@ function assemble([time, open, high, low, close, ...rest]: Float64Array[], { col
     ...(spread?.some((points) => points > 0) && { spread }),
     ...(extra.length > 0 && { extra: Object.fromEntries(extra.map(([name], index) => [name, rest[index]])) }),
   };
+}
+
+/** Puts an inferred open and close the right way round, in the candles and in the layout. */
+function settleEnds(candles: Candles, { columns }: Layout): Candles {
+  const isSwapped = areEndsSwapped(candles);
+  if (isSwapped === undefined) {
+    throw new CandleError(`Column ${columns.open + 1} or ${columns.close + 1} could be the open; ${COLUMNS_FIX}`);
+  }
+  if (!isSwapped) return candles;
+  [columns.open, columns.close] = [columns.close, columns.open];
+  return { ...candles, open: candles.close, close: candles.open };
 }
 
 function describeColumns({ columns, names }: Layout): Dialect["columns"] {
