@@ -48,13 +48,13 @@ export function unrollNarrowAxes(graph: Graph): Graph {
     const isRowWise = node.left === node.result.slice(0, -1) + inner && inner !== outer && inner !== "";
     if (!isRowWise || ![inner + outer, outer + inner].includes(node.right) || widthOf(rows) > NARROW) return node;
 
-    const shape = node.shape.with(-1, 1);
-    const weights = reshape(matrix, [sizeOf(matrix.shape)]);
+    const count = sizeOf(matrix.shape);
+    const weights = broadcast(reshape(matrix, [count]), node.shape.with(-1, count));
     const [inputStride, outputStride] = [inner, outer].map(
       (letter) => stridesOf(matrix.shape)[node.right.indexOf(letter)],
     );
     const weight = (input: number, output: number) =>
-      broadcast(sliceAt(weights, 0, input * inputStride + output * outputStride), shape);
+      sliceAt(weights, node.shape.length - 1, input * inputStride + output * outputStride);
     const [first, ...rest] = columnsOf(rows);
     const dot = (output: number) =>
       rest.reduce(

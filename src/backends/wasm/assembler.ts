@@ -9,11 +9,8 @@ export type Local = readonly [get: 0x20, index: Code];
 const [BLOCK_WITHOUT_RESULT, LOOP, IF, ELSE, END, BRANCH_IF, CALL] = [0x40, 0x03, 0x04, 0x05, 0x0b, 0x0d, 0x10];
 const [LOCAL_GET, LOCAL_SET, LOCAL_TEE] = [0x20, 0x21, 0x22] as const;
 
-function flatten(code: Code, bytes: number[] = []): number[] {
-  if (typeof code === "number") bytes.push(code);
-  else for (let index = 0; index < code.length; index++) flatten(code[index], bytes);
-  return bytes;
-}
+// The built-in does this at full speed from the first call, when our own loop would still be interpreted.
+const flatten = (code: Code) => ([code] as unknown[]).flat(Infinity) as number[];
 
 const list = (items: readonly Code[]): Code => [unsigned(items.length), items];
 const sized = (code: Code) => list(flatten(code));
