@@ -1,4 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Plugin } from "esbuild";
 import { defineConfig, type Options } from "tsup";
 import manifest from "./package.json" with { type: "json" };
 import { pageAssets } from "./page-assets.config.ts";
@@ -11,7 +13,6 @@ const libraries = {
 // Workers are found by name beside the chunk that starts them, so every file lands in one folder.
 const programs = {
   cli: "src/cli/main.ts",
-  "kernel-worker": "src/runtime/kernel-worker.ts",
   "job-worker": "src/job-worker.ts",
   "sweep-thread": "src/sweep/sweep-thread.ts",
 };
@@ -39,16 +40,34 @@ async function writeCompanions(): Promise<void> {
   writeTypeEntries();
 }
 
+/**
+ * Modules share a chunk when the same entries reach them, and Node takes half a millisecond to load a chunk. So each entry
+ * that needs the engine is made to reach all of it.
+ */
+const wholeEngine: Plugin = {
+  name: "whole-engine",
+  setup(build) {
+    const { index, candles: _, backtest: __, ...users } = { ...libraries, ...programs } as Record<string, string>;
+    const paths = Object.values(users).map((path) => resolve(path));
+    build.onResolve({ filter: /^engine$/ }, () => ({ path: resolve(index), sideEffects: true }));
+    build.onLoad({ filter: /\.ts$/ }, ({ path }) =>
+      paths.includes(path) ? { contents: `${readFileSync(path, "utf8")}import "engine";`, loader: "ts" } : undefined,
+    );
+  },
+};
+
 // Splitting gives all subpaths one engine, and so one heap and one Tensor class.
 const common = {
   target: "es2022",
   splitting: true,
   define: pageAssets,
+  esbuildPlugins: [wholeEngine],
   removeNodeProtocol: false,
   noExternal: Object.keys(builtIn),
 } satisfies Options;
 
 export default defineConfig([
   { ...common, format: "esm", entry: { ...libraries, ...programs }, onSuccess: writeCompanions },
+  { ...common, format: "esm", entry: { "kernel-worker": "src/runtime/kernel-worker.ts" } },
   { ...common, format: "cjs", entry: libraries, shims: true, treeshake: true },
 ]);
