@@ -1,5 +1,5 @@
 import * as candlenet from "candlenet";
-import type { Adapter, Values } from "./problem.ts";
+import type { Adapter, Call, Values } from "./problem.ts";
 
 const settings: Record<string, Parameters<typeof candlenet.configure>[0]> = {
   one: { threads: 1 },
@@ -9,9 +9,14 @@ const settings: Record<string, Parameters<typeof candlenet.configure>[0]> = {
 
 const upload = ({ data, shape }: Values) => candlenet.tensor(data, shape);
 
+function counted(call: Call): Call[] {
+  const operations = () => candlenet.profile(call).reduce((sum, kernel) => sum + kernel.operations, 0);
+  return [Object.assign(call, { operations })];
+}
+
 export const prepare: Adapter = async ({ task, input, layers, x, y }, setting) => {
   candlenet.configure(settings[setting]);
-  if (task === "matmul") return [() => upload(x).matmul(upload(y)).data];
+  if (task === "matmul") return counted(() => upload(x).matmul(upload(y)).data);
 
   const model = layers
     .reduce(
@@ -20,8 +25,8 @@ export const prepare: Adapter = async ({ task, input, layers, x, y }, setting) =
       candlenet.sequential({ input, seed: 1 }),
     )
     .build();
-  if (task === "predict") return [() => model.predict(upload(x)).data];
+  if (task === "predict") return counted(() => model.predict(upload(x)).data);
 
   const trainer = model.trainer({ loss: "mse", optimizer: candlenet.adam({ learningRate: 1e-3 }) });
-  return [() => trainer.step(upload(x), upload(y))];
+  return counted(() => trainer.step(upload(x), upload(y)));
 };

@@ -25,11 +25,14 @@ export function installPeers(): void {
 
 /** The Node that every contestant runs on. jax-js needs 22, and the adapters are TypeScript run with no loader. */
 export function benchNode(): string {
-  const { platform, arch, execPath, versions } = process;
-  const path = benchPath(`peers/node_modules/node-${platform}-${arch}/bin/node${platform === "win32" ? ".exe" : ""}`);
-  if (existsSync(path)) return path;
-  if (Number.parseInt(versions.node, 10) >= 24) return execPath;
-  throw new Error(`npm has no Node 24 for ${platform} ${arch}: run the benchmarks with Node 24 or newer`);
+  if (Number.parseInt(process.versions.node, 10) >= 24) return process.execPath;
+  const folder = benchPath("peers/node");
+  if (!existsSync(folder)) {
+    console.error("Installing Node 24 from conda-forge in bench/peers/node");
+    const { status } = spawnSync("micromamba", ["create", "-y", "-q", "-p", folder, "-c", "conda-forge", "nodejs=24"]);
+    if (status !== 0) throw new Error("Run the benchmarks with Node 24 or newer, or put micromamba on the PATH");
+  }
+  return `${folder}/bin/node`;
 }
 
 /** Runs a program to its end and returns what it printed. A failure throws, with the program's own message. */

@@ -9,6 +9,7 @@ export interface Measurement {
   firstCall: number;
   /** The second call's answer in brief. It depends on the first call's update and carried state. */
   digest: number;
+  operations?: number;
 }
 
 async function measure(call: Call, seconds: number): Promise<Measurement> {
@@ -21,7 +22,7 @@ async function measure(call: Call, seconds: number): Promise<Measurement> {
   if (!Number.isFinite(digest)) throw new Error("The answer is not finite");
   // A call that outlasts the whole budget is not repeated.
   const median = secondCall > 2000 * seconds ? secondCall : await medianTime(call, seconds);
-  return { median, firstCall, digest };
+  return { median, firstCall, digest, operations: call.operations?.() };
 }
 
 /** A mean of magnitudes, weighted by place so that a wrong order shows. */

@@ -18,7 +18,9 @@ export interface Problem extends Workload {
 }
 
 /** One timed call: it starts from the problem's arrays, and gives the output as an array or the loss as a number. */
-export type Call = () => Answer | Promise<Answer>;
+export type Call = (() => Answer | Promise<Answer>) & {
+  /** Counts the arithmetic of one call. */ operations?(): number;
+};
 export type Answer = ArrayLike<number> | number;
 
 /** Builds each form in which a library can run the problem. The fastest counts. */

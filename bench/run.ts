@@ -49,7 +49,13 @@ function workloadsReport(all: Workload[], chosen: Contestant[]): string {
   const lacksPytorch = chosen.some(({ side }) => side === "python") && !pytorchVersion();
   const entrants = chosen.filter(({ side }) => side !== "python" || !lacksPytorch);
   const note = lacksPytorch ? "\n\nPyTorch was skipped: set PYTHON to a Python that has torch and numpy." : "";
-  return report(rows.map((workload) => race(workload, entrants, options.seconds))) + note;
+  const capacity = JSON.parse(execute(benchNode(), [benchPath("capacity.ts")]));
+  return (
+    report(
+      rows.map((workload) => race(workload, entrants, options.seconds)),
+      capacity,
+    ) + note
+  );
 }
 
 function sweepReport(): string {
@@ -61,11 +67,11 @@ function sweepReport(): string {
 
 function jobsReport(): string {
   const folder = benchPath("jobs");
-  const files = existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".ts")) : [];
+  const files = readdirSync(folder).filter((file) => file.endsWith(".ts"));
   const outputs = select(files.sort(), options.only, (file) => [file.slice(0, -3)]).map((file) => {
     console.error(`jobs/${file}`);
     try {
-      return execute(benchNode(), ["--import", "tsx", `${folder}/${file}`], {
+      return execute(benchNode(), ["--expose-gc", "--import", "tsx", `${folder}/${file}`], {
         cwd: benchPath(".."),
         stdio: ["ignore", "pipe", "inherit"],
       });

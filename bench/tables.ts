@@ -1,7 +1,9 @@
+import { availableParallelism } from "node:os";
 import { geometricMean } from "simple-statistics";
+import type { Capacity } from "./capacity.ts";
 import { contestants } from "./contestants.ts";
 import type { Row } from "./race.ts";
-import { labelOf } from "./workloads.ts";
+import { encoderTraining, labelOf } from "./workloads.ts";
 
 /** A column's heading and its cell for a row. A column with no cells is left out. */
 type Column = [heading: string, cell: (row: Row) => string | undefined];
@@ -52,6 +54,33 @@ const summary: Column[] = [
   ["vs PyTorch, all cores", (row) => times(speedUp(row, "candlenet-all", "pytorch-all"))],
 ];
 
+function shareOfPeak({ gigaflops }: Capacity): Column {
+  return [
+    "Share of SIMD peak, 1 thread",
+    ({ results }) => {
+      const { operations, median = 0 } = results.get("candlenet-1") ?? {};
+      return operations ? `${Math.round(operations / median / 1e4 / gigaflops)}%` : undefined;
+    },
+  ];
+}
+
+/** What the times on one thread and on all cores say of sixteen cores, by Amdahl's law. */
+export function projection(subject: string, alone: number, together: number): string {
+  const cores = availableParallelism();
+  if (cores === 1) return "";
+  const serial = Math.max(0, ((cores * together) / alone - 1) / (cores - 1));
+  return (
+    `${subject} is ${times(alone / together)} as fast on ${cores} threads as on one, a serial share of ${Math.round(100 * serial)}%. ` +
+    `Projected, not measured: ${times(1 / (serial + (1 - serial) / 16))} on 16 cores.`
+  );
+}
+
+function encoderScaling(rows: Row[]): string {
+  const results = rows.find(({ workload }) => workload === encoderTraining)?.results;
+  const [alone, together] = ["candlenet-1", "candlenet-all"].map((name) => results?.get(name)?.median);
+  return alone && together ? projection("F's training step", alone, together) : "";
+}
+
 const details: Column[] = [
   ...contestants
     .filter(({ name }) => !name.startsWith("candlenet"))
@@ -82,8 +111,15 @@ function trainingMeans(rows: Row[]): string {
 }
 
 /** The rows as Markdown: our times and ratios, every other contestant's times, and what went wrong. */
-export function report(rows: Row[]): string {
+export function report(rows: Row[], capacity: Capacity): string {
   const notes = rows.flatMap(({ workload, notes }) => notes.map((note) => `- ${labelOf(workload)}: ${note}`));
-  const parts = [tableOf(rows, summary), trainingMeans(rows), tableOf(rows, details), notes.join("\n")];
+  const parts = [
+    tableOf(rows, [...summary, shareOfPeak(capacity)]),
+    `One core's measured limits: ${figure(capacity.gigaflops)} GFLOP/s of 128-bit SIMD, and ${figure(capacity.gigabytesPerSecond)} GB/s reading 22 MB.`,
+    trainingMeans(rows),
+    encoderScaling(rows),
+    tableOf(rows, details),
+    notes.join("\n"),
+  ];
   return parts.filter(Boolean).join("\n\n");
 }

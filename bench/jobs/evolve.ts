@@ -10,7 +10,7 @@ import { createMarket, type Market } from "candlenet/backtest";
 import { parseCandles, patternFeatures, sliceCandles } from "candlenet/candles";
 import { DEFAULT_PASSES, evolve } from "candlenet/evolve";
 import { randomWalk } from "candlenet/validate";
-import { figure, markdownTable } from "../tables.ts";
+import { figure, markdownTable, projection } from "../tables.ts";
 import { timeOf } from "../timing.ts";
 
 const RUNS = 3;
@@ -87,6 +87,10 @@ async function report(path: string, folder: string): Promise<void> {
   ]);
   const title = `${DEFAULT_PASSES} passes on ${split} bars`;
   console.log(markdownTable([title, "Seconds", "Bar evaluations a second, millions", "Times the loop"], rows));
+  const [alone, together] = [1, availableParallelism()].map(
+    (threads) => seconds.get(`Search, threads: ${threads}`) as number,
+  );
+  console.log(`\n${projection("The search", alone, together)}`);
 }
 
 const folder = mkdtempSync(join(tmpdir(), "candlenet-"));

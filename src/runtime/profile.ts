@@ -1,6 +1,7 @@
 import { getOrCreate } from "../common/collections.ts";
 import { describeKernel } from "../compiler/print.ts";
 import type { Kernel } from "../compiler/program.ts";
+import { sizeOf } from "../graph/shape.ts";
 
 /** The time that one kind of kernel took. */
 export interface KernelProfile {
@@ -8,6 +9,8 @@ export interface KernelProfile {
   kernel: string;
   calls: number;
   milliseconds: number;
+  /** The arithmetic of all its calls. A multiply-add counts as two, and a function such as tanh as one. */
+  operations: number;
 }
 
 /** Set while {@link profile} runs. */
@@ -28,9 +31,18 @@ export function profile(work: () => void): KernelProfile[] {
   const rows = new Map<string, KernelProfile>();
   for (const [timed, milliseconds] of timings) {
     const kernel = describeKernel(timed);
-    const row = getOrCreate(rows, kernel, () => ({ kernel, calls: 0, milliseconds: 0 }));
+    const row = getOrCreate(rows, kernel, () => ({ kernel, calls: 0, milliseconds: 0, operations: 0 }));
     row.calls++;
     row.milliseconds += milliseconds;
+    row.operations += operationsOf(timed);
   }
   return [...rows.values()].sort((a, b) => b.milliseconds - a.milliseconds);
+}
+
+function operationsOf(kernel: Kernel): number {
+  if (kernel.kind !== "map" && kernel.kind !== "matmul") return 0;
+  const { kind, shape, depth, code, stores } = kernel;
+  const maths = code.reduce((sum, line) => sum + (line.op === "mulAdd" ? 2 : Number("operands" in line)), 0);
+  if (kind === "matmul") return sizeOf(shape) * (2 * sizeOf(depth) + maths);
+  return sizeOf(shape) * sizeOf(depth) * (maths + stores.filter(({ reduction }) => reduction).length);
 }

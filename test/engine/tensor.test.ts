@@ -105,7 +105,14 @@ describe("variables", () => {
 it("fuses a product with the maths after it, as a profile shows", () => {
   const layer = compile((x, kernel) => [x.matmul(kernel).add(1).tanh()]);
   const rows = profile(() => layer(zeros([16, 32]), zeros([32, 24])));
-  expect(rows).toEqual([{ kernel: "matmul [16,24] over [32]: add tanh", calls: 1, milliseconds: expect.any(Number) }]);
+  expect(rows).toEqual([
+    {
+      kernel: "matmul [16,24] over [32]: add tanh",
+      calls: 1,
+      milliseconds: expect.any(Number),
+      operations: 16 * 24 * (2 * 32 + 2),
+    },
+  ]);
 });
 
 it("a tensor shows its numbers in JSON and in Node's console", () => {
