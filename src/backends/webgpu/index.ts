@@ -1,6 +1,6 @@
 /** Turns a program into WGSL. It touches no device. */
 import { planMemory } from "../../compiler/memory.ts";
-import type { Buffer, Program } from "../../compiler/program.ts";
+import { type Buffer, kernelStepsOf, type Program, type Step } from "../../compiler/program.ts";
 import type { Loop } from "../../graph/node.ts";
 import { guardJob, type Job, kernelJobs } from "./jobs.ts";
 import { shaderOf } from "./shader.ts";
@@ -22,24 +22,24 @@ export interface Emitted extends Pick<Program, "offsets" | "workspaceSize"> {
 const buffersIn = (jobs: readonly Job[]) => jobs.flatMap(({ buffers }) => buffers);
 
 export function emitProgram({ steps, inputs, outputs }: Program, fixedOrder: boolean): Emitted {
-  const stretches: { jobs: Job[]; loop?: Loop }[] = [{ jobs: [] }];
-  for (const step of steps) {
-    const { jobs } = stretches[stretches.length - 1];
-    if ("guard" in step) jobs.push(guardJob(step.guard));
-    else if ("kernel" in step) jobs.push(...kernelJobs(step, fixedOrder));
-    else
-      stretches.push(
-        { loop: step.loop, jobs: step.body.flatMap((each) => kernelJobs(each, fixedOrder)) },
-        { jobs: [] },
-      );
-  }
-
   const uses: Buffer[][] = [];
-  const stages = stretches.map(({ jobs, loop }) => {
+  const stages = stretchesOf(steps, fixedOrder).map(({ jobs, loop }) => {
     const waves = wavesOf(jobs);
     // What a loop touches must last through all its iterations.
     uses.push(...(loop ? [jobs] : waves).map(buffersIn));
     return { loop, shaders: waves.flatMap(shareShaders).map((set) => ({ ...shaderOf(set), buffers: buffersIn(set) })) };
   });
   return { stages, ...planMemory(uses, inputs, outputs) };
+}
+
+/** Each loop's jobs, and those between the loops. No job leaves its stretch. */
+function stretchesOf(steps: readonly Step[], fixedOrder: boolean) {
+  const stretches: { jobs: Job[]; loop?: Loop }[] = [{ jobs: [] }];
+  for (const step of steps) {
+    const jobs =
+      "guard" in step ? [guardJob(step.guard)] : kernelStepsOf(step).flatMap((each) => kernelJobs(each, fixedOrder));
+    if ("loop" in step) stretches.push({ jobs, loop: step.loop }, { jobs: [] });
+    else stretches[stretches.length - 1].jobs.push(...jobs);
+  }
+  return stretches;
 }
