@@ -7,6 +7,8 @@ export interface Contestant {
   /** The adapter's file, and the setting that it is given. */
   adapter: string;
   setting?: string;
+  /** The kind of page in Chromium that it runs in, if not on Node. */
+  page?: "plain" | "isolated";
   /** True if it starts from the problem's weights, so that its answer must equal the other such contestants'. */
   isComparable?: boolean;
   canRun?(workload: Workload): boolean;

@@ -1,6 +1,6 @@
 import type { Contestant } from "./contestants.ts";
 import { benchNode, benchPath, execute, python } from "./environment.ts";
-import type { Measurement } from "./measure.ts";
+import type { Measurement } from "./measurement.ts";
 import { encodeProblem, problemOf } from "./problem.ts";
 import { figure } from "./tables.ts";
 import { labelOf, type Workload } from "./workloads.ts";
@@ -44,9 +44,10 @@ export function race(workload: Workload, contestants: Contestant[], seconds: num
   return row;
 }
 
-function measureForms({ side, adapter, setting = "" }: Contestant, input: string, seconds: number): Measurement[] {
-  const [command, ...program] =
-    side === "python" ? [python, benchPath(adapter)] : [benchNode(), benchPath("measure.ts"), adapter];
+function measureForms(contestant: Contestant, input: string, seconds: number): Measurement[] {
+  const { side, adapter, setting = "", page } = contestant;
+  const script = page ? [benchPath("browser/measure.ts"), page] : [benchPath("measure.ts")];
+  const [command, ...program] = side === "python" ? [python, benchPath(adapter)] : [benchNode(), ...script, adapter];
   const timeout = Math.round(1000 * (56 + 4 * seconds));
   const output = execute(command, [...program, String(seconds), setting], { input, timeout });
   // A library may print lines of its own before the result.

@@ -77,7 +77,8 @@ function trainer(form: Operations<np.Array>, problem: Problem): Call {
     const result = step(slots, states, upload(problem.x), upload(problem.y), rate, np.array(1e-8 * correction));
     ({ slots, states } = result);
     // jax-js is lazy, but reading one result of a jit call runs all of the call, the update included.
-    return result.loss.item();
+    // Its threads, which only an isolated page has, work only for an asynchronous read.
+    return globalThis.crossOriginIsolated ? result.loss.jsAsync() : result.loss.item();
   };
 }
 

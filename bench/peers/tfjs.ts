@@ -1,5 +1,5 @@
 import * as tf from "@tensorflow/tfjs";
-import "@tensorflow/tfjs-backend-wasm";
+import { setThreadsCount } from "@tensorflow/tfjs-backend-wasm";
 import { type Adapter, type Call, mapValues, type Problem, type Values } from "../problem.ts";
 import type { Activation } from "../workloads.ts";
 import { formsOf, forward, initialStates, type Operations } from "./forward.ts";
@@ -74,6 +74,8 @@ function build(form: Operations<tf.Tensor>, problem: Problem): Call {
 
 export const prepare: Adapter = async (problem, backend) => {
   tf.enableProdMode();
+  // By itself it takes half of the cores.
+  if (globalThis.crossOriginIsolated) setThreadsCount(navigator.hardwareConcurrency);
   if (!(await tf.setBackend(backend))) throw new Error(`The ${backend} back end did not start`);
   const { task, x, y } = problem;
   if (task === "matmul") return [() => evaluate(() => tf.matMul(upload(x), upload(y)))];

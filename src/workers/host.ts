@@ -59,7 +59,11 @@ export function startWorker<Sent, Received>(entry: WorkerEntry): WorkerHandle<Se
     post: (message) => worker.postMessage(message),
     onMessage: (listener) => worker.addEventListener("message", ({ data }) => listener(data)),
     onFailure: (listener) =>
-      worker.addEventListener("error", ({ message }) => listener(new Error(message ?? "A worker could not start"))),
+      worker.addEventListener("error", (event) => {
+        // Or the error would also count as one of this thread's, and reach the app's own handlers.
+        event.preventDefault();
+        listener(new Error(event.message ?? "A worker could not start"));
+      }),
     setAwaited: () => {},
     terminate: () => worker.terminate(),
   };
