@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { beforeAll, describe, expect, it } from "vitest";
 import { candleShapeMarket } from "../../src/validate/index.ts";
-import { candlesToCsv, outputOf, repository, scratchFolders } from "../support/workspace.ts";
+import { candlesToCsv, outputOf, packInto, repository, scratchFolders } from "../support/workspace.ts";
 
 const newFolder = scratchFolders();
 const runtimes = [process.execPath, ...(process.env.SMOKE_RUNTIMES?.split(delimiter) ?? [])];
@@ -37,15 +37,7 @@ async function expectMainJob(project, runtime) {
 describe("the tarball", () => {
   const paths = {};
   beforeAll(async () => {
-    const folder = newFolder();
-    // Packing in place would rebuild dist under the other tests.
-    const { files } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
-    await outputOf(repository, "cp", "-r", ...files, "package.json", "README.md", "LICENSE", folder);
-    await outputOf(folder, "npm", "pack", "--ignore-scripts");
-    paths.tarball = join(
-      folder,
-      readdirSync(folder).find((name) => name.endsWith(".tgz")),
-    );
+    paths.tarball = await packInto(newFolder());
     paths.project = await install(paths.tarball, "--ignore-scripts");
   });
 

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -21,6 +21,17 @@ export async function outputOf(cwd, program, ...parameters) {
   } catch (error) {
     throw new Error(`${error.message}\n${error.stdout}`);
   }
+}
+
+/** The path of the package's tarball. Packing in place would rebuild dist under the other tests. */
+export async function packInto(folder) {
+  const { files } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+  await outputOf(repository, "cp", "-r", ...files, "package.json", "README.md", "LICENSE", folder);
+  await outputOf(folder, "npm", "pack", "--ignore-scripts");
+  return join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith(".tgz")),
+  );
 }
 
 export function candlesToCsv({ time, open, high, low, close, volume }) {

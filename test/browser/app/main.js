@@ -1,0 +1,10 @@
+import { exercise } from "./exercise.js";
+
+globalThis.onPage = exercise;
+globalThis.inWorker = (expected) =>
+  new Promise((resolve, reject) => {
+    const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = ({ message }) => reject(new Error(message));
+    worker.postMessage(expected);
+  });

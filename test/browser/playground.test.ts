@@ -1,0 +1,183 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, createServer } from "vite";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { parseCandles } from "../../src/candles/index.ts";
+import { backtestTrader, loadTrader } from "../../src/evolve/index.ts";
+import { exportTrader } from "../../src/export/index.ts";
+import { backtestReport } from "../../src/report/index.ts";
+import { candleShapeMarket } from "../../src/validate/index.ts";
+import { hasChromium, launchChromium } from "../support/browser.ts";
+import { candlesToCsv, scratchFolders } from "../support/workspace.ts";
+import { ISOLATED, STRICT, serve, watchProblems } from "./support.ts";
+
+const root = "examples/playground";
+const ENDLESS = 5_000_000;
+const METHODS = ["evolve", "train"];
+
+const fileOf = (name, { candles }) => ({ name, mimeType: "text/csv", buffer: Buffer.from(candlesToCsv(candles)) });
+const file = fileOf("EURUSD_H1.csv", candleShapeMarket({ bars: 1500, strength: 0.8 }));
+const candles = parseCandles(file.buffer);
+
+describe.skipIf(!hasChromium)("the playground", () => {
+  const outDir = scratchFolders()();
+  let browser: import("playwright-core").Browser;
+
+  beforeAll(async () => {
+    await build({ root, logLevel: "error", build: { outDir } });
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+
+  /** The test fails if the page complains, or asks for anything but its own files. */
+  async function visit(url, options = {}) {
+    const page = await browser.newPage(options);
+    const problems = watchProblems(page);
+    page.on("request", (request) => {
+      if (request.method() !== "GET" || !request.url().startsWith(url)) problems.push(request.url());
+    });
+    onTestFinished(async () => {
+      await page.close();
+      expect(problems).toEqual([]);
+    });
+    page.setDefaultTimeout(120_000);
+    await page.goto(url);
+    await page.click("form summary");
+    return page;
+  }
+
+  async function open(headers = {}, options = {}) {
+    const { url, close } = await serve(outDir, headers);
+    onTestFinished(close);
+    return visit(url, options);
+  }
+
+  async function start(page, method, effort) {
+    await page.check(`[value=${method}]`);
+    await page.fill("[name=effort]", String(effort));
+    await page.click("#start");
+  }
+
+  async function download(page, label) {
+    const [saved] = await Promise.all([page.waitForEvent("download"), page.getByText(label, { exact: true }).click()]);
+    return { name: saved.suggestedFilename(), bytes: new Uint8Array(readFileSync(await saved.path())) };
+  }
+
+  const untilProgress = (page, share) => page.waitForFunction(`document.querySelector("progress").value > ${share}`);
+
+  describe.each([
+    ["on a plain page", {}, "WebAssembly"],
+    ["under cross-origin isolation", ISOLATED, "WebAssembly"],
+    ["under a policy that forbids WebAssembly", STRICT, "plain JavaScript"],
+  ])("%s", (_, headers, engine) => {
+    it.each([
+      ["evolve", 1000, ["MetaTrader 5"]],
+      ["train", 4000, ["MetaTrader 5", "Network for MetaTrader 5"]],
+    ])("%s goes from a file to a model that gives Node the same verdict", async (method, effort, expertFiles) => {
+      const page = await open(headers);
+      expect(await page.evaluate(() => crossOriginIsolated)).toBe(headers === ISOLATED);
+      await page.setInputFiles("#file", file);
+      await start(page, method, effort);
+      const model = await download(page, "Model");
+      expect(model.name).toBe("EURUSD_H1.nnw");
+      expect(await page.textContent("#summary")).toContain(engine);
+
+      const trader = loadTrader(model.bytes);
+      expect(trader.profile).toMatchObject({
+        kind: method === "train" ? "agent" : "candle",
+        training: { symbol: "EURUSD" },
+      });
+      const { verdict } = backtestReport(trader, candles, backtestTrader(trader, candles));
+      const shown = await page.locator(".verdict :is(h2, p)").allTextContents();
+      expect(shown.join(": ").toLowerCase()).toBe(verdict.summary.toLowerCase());
+
+      const { files } = exportTrader(model.bytes, { to: "mql5", name: "EURUSD_H1" });
+      for (const [index, label] of expertFiles.entries())
+        expect((await download(page, label)).name).toBe(files[index].name);
+      expect(new TextDecoder().decode((await download(page, "Report")).bytes)).toContain(`<h2>${shown[0]}</h2>`);
+    });
+  });
+
+  it("finds the first sample's pattern at one click, on the development server, and fits a phone", async () => {
+    const server = await createServer({
+      root,
+      logLevel: "error",
+      cacheDir: join(outDir, "cache"),
+      server: { host: "127.0.0.1" },
+    });
+    onTestFinished(() => server.close());
+    await server.listen();
+    const page = await visit(server.resolvedUrls.local[0], { viewport: { width: 360, height: 700 } });
+    await page.click("#start");
+    expect(await page.textContent(".verdict h2")).toBe("Evidence of an edge");
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  });
+
+  it("takes a dropped file, keeps its name as text, and lets a setting settle its dates", async () => {
+    const page = await open();
+    const name = "<img src=x>.csv";
+    const ambiguous = ["01/01", "01/02", "02/01", "02/02"].map((day) => `${day}/2024,2,3,1,2`).join("\n");
+    const dataTransfer = await page.evaluateHandle(
+      ([text, name]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([text], name));
+        return transfer;
+      },
+      [ambiguous, name],
+    );
+    await page.dispatchEvent("#drop", "drop", { dataTransfer });
+    expect(await page.textContent("#error:visible")).toContain("dateOrder");
+    expect([await page.textContent("#market-name"), await page.isDisabled("#start")]).toEqual([name, true]);
+
+    await page.selectOption("[name=dateOrder]", "dmy");
+    await page.click("#start");
+    expect(await page.textContent("#market-span")).toContain("2024-01-01 to 2024-02-02");
+    expect(await page.textContent("#error:visible")).toMatch(/bars/);
+    expect(await page.isEnabled("#start")).toBe(true);
+  });
+
+  it.each(METHODS)("%s keeps every main-thread task under 100 ms, on 100,000 bars", async (method) => {
+    const page = await open(ISOLATED);
+    await page.setInputFiles("#file", fileOf("long.csv", candleShapeMarket({ bars: 100_000 })));
+    await page.waitForSelector("#start:enabled");
+    await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
+    await start(page, method, method === "evolve" ? 20_000 : ENDLESS);
+    await page.waitForSelector("#charts polyline", { state: "attached" });
+    await untilProgress(page, method === "evolve" ? 0.05 : 0.007);
+    const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
+
+    const mainThreads = traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(({ tid }) => tid);
+    const tasks = traceEvents.filter(({ name, tid }) => name === "RunTask" && mainThreads.includes(tid));
+    // The thread's own processor time, which a busy machine does not inflate.
+    const longest = tasks.reduce((most, { tdur = 0 }) => Math.max(most, tdur / 1000), 0);
+    console.log(`${method}: the longest of ${tasks.length} tasks took ${longest} ms`);
+    expect(longest).toBeGreaterThan(0);
+    expect(longest).toBeLessThan(100);
+  });
+
+  it("grows no larger over 20 starts and cancels", async () => {
+    const page = await open(ISOLATED);
+    const [system, tab] = await Promise.all([browser.newBrowserCDPSession(), page.context().newCDPSession(page)]);
+
+    /** Megabytes in all renderers, which counts the workers and their WebAssembly memories too. */
+    async function sizeAfter(cycles) {
+      for (let cycle = 0; cycle < cycles; cycle++) {
+        await start(page, METHODS[cycle % 2], ENDLESS);
+        await untilProgress(page, 0.0003);
+        await page.click("#cancel");
+      }
+      await expect.poll(() => page.workers().length, { timeout: 30_000 }).toBe(0);
+      await tab.send("HeapProfiler.collectGarbage");
+      const { processInfo } = await system.send("SystemInfo.getProcessInfo");
+      const ids = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => id);
+      const sizes = execFileSync("ps", ["-o", "rss=", "-p", ids.join()], { encoding: "utf8" }).match(/\d+/g);
+      return sizes.reduce((total, kilobytes) => total + kilobytes / 1024, 0);
+    }
+
+    const [before, after] = [await sizeAfter(4), await sizeAfter(20)];
+    console.log(`${before.toFixed()} MB before, ${after.toFixed()} MB after`);
+    expect(after - before).toBeLessThan(20);
+    expect([await page.isVisible("#run"), await page.isVisible("#error")]).toEqual([false, false]);
+  });
+});
