@@ -33,6 +33,8 @@ const SPREAD_BY_VOLATILITY = [
   { yearlyVolatility: Infinity, rate: 5e-4 },
 ];
 const SAMPLED_BARS = 2000;
+/** No spread is this small a share of a point or a pip, so a smaller one is a price. */
+const FINEST_COUNTED_SPREAD = 0.01;
 
 /**
  * Settles every trading condition from the options and the training bars. Use the result for all other bars, so that
@@ -75,11 +77,22 @@ function marketSpread(candles: Candles, statedPoint: number | undefined): Spread
   const { spread, open } = candles;
   const rollover = findRollover(candles);
   const recorded = spread ? sample(candles, (bar) => spread[bar] / Math.abs(open[bar])) : [];
-  if (recorded.length === 0) {
+  if (!spread || recorded.length === 0) {
     return { kind: "market", point: statedPoint ?? null, rate: assumedRate(candles), rollover };
   }
-  const point = statedPoint ?? inferPoint(candles);
+  const point = statedPoint ?? pointOfSpread(candles, spread);
   return { kind: "market", point, rate: Number((median(recorded) * point).toPrecision(2)), rollover };
+}
+
+/** Points are whole. Taking a spread of 0.00012 for points would make trading all but free. */
+function pointOfSpread(candles: Candles, spread: Float64Array): number {
+  const fractions = sample(candles, (bar) => (Number.isInteger(spread[bar]) ? 0 : spread[bar]));
+  if (2 * fractions.length <= sample(candles, (bar) => spread[bar]).length) return inferPoint(candles);
+  const typical = median(fractions);
+  if (typical < FINEST_COUNTED_SPREAD) return 1;
+  throw new RangeError(
+    `point must be given, since a recorded spread of ${typical} could be in price units (point 1), in pips or in points`,
+  );
 }
 
 function assumedRate(candles: Candles): number {

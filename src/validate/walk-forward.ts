@@ -86,8 +86,16 @@ export async function walkForward(candles: Candles, options: WalkForwardOptions 
     outOfSample: { start, end, actions, ...backtest(tested, actions, terms) },
     verdict: judge(tested, actions, terms),
     assumptions: describeTerms(terms),
-    warnings: results.flatMap(({ warnings }, index) => warnings.map((warning) => `Fold ${index + 1}: ${warning}`)),
+    warnings: joinWarnings(results.map(({ warnings }) => warnings)),
   };
+}
+
+/** Each distinct warning once, with the folds that gave it. */
+function joinWarnings(byFold: string[][]): string[] {
+  return Array.from(new Set(byFold.flat()), (warning) => {
+    const folds = byFold.flatMap((own, index) => (own.includes(warning) ? index + 1 : []));
+    return `${folds.length === 1 ? "Fold" : "Folds"} ${folds.join(", ")}: ${warning}`;
+  });
 }
 
 /** The job handler that trains and tests one fold. */

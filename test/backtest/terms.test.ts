@@ -35,6 +35,15 @@ describe("resolveTerms", () => {
     expect(() => resolveTerms(candles, options)).toThrow(message);
   });
 
+  it("does not take a spread in price units or pips for points", () => {
+    const quoted = (spread) => candlesOf(Array(9).fill([1.10001, 1.2, 1, 1.1, spread]));
+    const paid = (candles, options) => createMarket(candles, resolveTerms(candles, options)).spread[0];
+    expect(paid(quoted(12))).toBeCloseTo(0.00012, 12);
+    expect(paid(quoted(0.00012))).toBe(0.00012);
+    expect(() => paid(quoted(1.2))).toThrow("point must be given");
+    expect(paid(quoted(1.2), { point: 0.0001 })).toBeCloseTo(0.00012, 12);
+  });
+
   it("says what it assumed", () => {
     const text = describeTerms(
       resolveTerms(

@@ -61,6 +61,12 @@ describe("the command line", () => {
     expect(outOfSample.trades).toBeGreaterThan(0);
   });
 
+  it("warns of a bad tick", async () => {
+    write("tick.csv", csv(rows.with(2500, rows[2500].with(3, "0.01"))));
+    const { warnings } = await json("backtest ABC_H1.nnw tick.csv");
+    expect(warnings.at(-1)).toContain(`halves within a bar, first at ${rows[2500][0].slice(0, 16)}`);
+  });
+
   it("predicts one action a bar", async () => {
     const { actions } = await json("predict ABC_H1.nnw ABC_H1.csv --resample H4");
     const [header, ...lines] = (await run("predict ABC_H1.nnw ABC_H1.csv --resample H4")).stdout.trim().split("\n");

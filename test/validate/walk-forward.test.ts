@@ -53,6 +53,11 @@ describe("a walk-forward test", () => {
     expect(after.outOfSample.actions.slice(0, 100)).toEqual(before.outOfSample.actions.slice(0, 100));
   });
 
+  it("gives a warning once, with its folds", async () => {
+    const { warnings } = await walkForward(candles, { ...options, testBars: 250, threshold: 1 });
+    expect(warnings).toEqual([expect.stringMatching(/^Folds 1, 2: No network made/)]);
+  });
+
   it("refuses a flag of the other trainer", async () => {
     const { stderr } = await startCommand(".", "walkforward a.csv --steps 100").ended;
     expect(stderr).toBe("error: --steps must go with --method train\n");
