@@ -54,7 +54,9 @@ async function memory(): Promise<string> {
 
 async function scaling(): Promise<string> {
   const markets = { walk: randomWalk().candles };
-  const rate = async (seeds: number) => (1000 * seeds) / (await timeOf(() => sweep(markets, { seeds, queue })));
+  const settings = { passes: 3000 };
+  const rate = async (seeds: number) =>
+    (1000 * seeds) / (await timeOf(() => sweep(markets, { seeds, settings, queue })));
   // The first jobs start each worker's thread, and warm its compiler.
   const warmRate = () => rate(4).then(() => rate(40));
   const one = await warmRate();
