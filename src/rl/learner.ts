@@ -96,11 +96,13 @@ export class Learner {
   finish(): void {
     for (const optimization of this.optimizations) optimization.steps++;
     const { syncEvery, averageOver } = this.#settings;
-    if (this.updates % syncEvery !== 0) return;
-    this.sync();
+    const isDue = this.updates % syncEvery === 0;
+    if (isDue) this.sync();
+    if (this.average === this.online || (!isDue && this.updates > syncEvery)) return;
     // Early weights are poor, so the mean reaches back over no more than a fifth of the updates.
-    const share = syncEvery / Math.max(syncEvery, Math.min(averageOver, this.updates / 5));
-    if (this.average !== this.online) blend(this.online, this.average, share);
+    const reach = Math.min(averageOver, this.updates / 5);
+    if (reach > syncEvery) blend(this.online, this.average, syncEvery / reach);
+    else copyVariables(this.online, this.average);
   }
 
   /** Makes the target network equal to the online one, running statistics included. */

@@ -2,13 +2,14 @@ import { extname, parse } from "node:path";
 import { type Command, Option } from "commander";
 import { ACTIONS } from "../../backtest/actions.ts";
 import { inferTimeframe, timeframeName } from "../../candles/timeframe.ts";
-import { readBytes, writeFileAtomically } from "../../node/files.ts";
+import { parseFile, writeFileAtomically } from "../../node/files.ts";
 import { count, decimal, money } from "../../report/format.ts";
 import { trainingReport } from "../../report/report.ts";
 import { REWARDS } from "../../rl/trading/environment.ts";
 import { PRESET_NAMES } from "../../rl/trading/presets.ts";
 import type { Finding } from "../../rl/trading/survey.ts";
 import { type AgentTraining, type TrainingProgress, type TrainOptions, train } from "../../rl/trading/train.ts";
+import { readContainer } from "../../serialize/read-container.ts";
 import { addCandleFlags, type CandleFile, type CandleFlags, openCandles } from "../candle-file.ts";
 import {
   addFlags,
@@ -41,6 +42,7 @@ type Flags = CommonFlags &
 
 /** The status of a command that Ctrl-C has ended. */
 const INTERRUPTED = 130;
+const ECHO_MILLISECONDS = 1000;
 
 export function trainCommand(): Command {
   const description = "train the reinforcement-learning agent, and test it on bars that it never saw";
@@ -72,11 +74,8 @@ async function run(path: string, flags: Flags): Promise<void> {
   const existing = await Promise.all(Object.values(paths).map((output) => checkOutput(output, [path])));
   const inputs = typeof flags.resume === "string" ? [path, flags.resume] : [path];
   const saveReports = await prepareReports(flags, [...inputs, ...Object.values(paths)]);
-  const resume = flags.resume && (await readBytes(flags.resume === true ? paths.checkpoint : flags.resume));
+  const resume = flags.resume && (await loadCheckpoint(flags.resume === true ? paths.checkpoint : flags.resume));
 
-  const controller = new AbortController();
-  // Once only, so that a second Ctrl-C ends the command at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
   const show = progressBar();
   const result = await train(file.candles, {
     ...flags,
@@ -84,7 +83,7 @@ async function run(path: string, flags: Flags): Promise<void> {
     trading: { ...tradingOptions(flags), stacking: flags.stacking },
     resume: resume || undefined,
     accelerate: flags.gpu ? (await import("../../webgpu/index.ts")).useWebGpu : undefined,
-    signal: controller.signal,
+    signal: abortOnInterrupt(),
     onProgress: (progress) => show(Math.min(1, progress.steps / progress.total), describeProgress(progress)),
     onCheckpoint: (checkpoint) => writeFileAtomically(paths.checkpoint, checkpoint),
   });
@@ -113,11 +112,34 @@ async function run(path: string, flags: Flags): Promise<void> {
   process.exitCode = INTERRUPTED;
 }
 
-/** By default the files are named as the original names them: after the symbol, the timeframe and the design. */
-function outputPaths(path: string, { symbol, candles }: CandleFile, { out, preset = "compact" }: Flags) {
+/** It is checked here, so that a complaint names the file. */
+function loadCheckpoint(path: string): Promise<Uint8Array> {
+  return parseFile(path, (bytes) => {
+    readContainer(bytes, ["icm"]);
+    return bytes;
+  });
+}
+
+/** A later Ctrl-C ends the command at once. One that comes straight away is npm passing the first on. */
+function abortOnInterrupt(): AbortSignal {
+  const controller = new AbortController();
+  let first: number | undefined;
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => {
+      first ??= performance.now();
+      if (performance.now() - first > ECHO_MILLISECONDS) process.exit(INTERRUPTED);
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}
+
+/** By default the files are named after the checkpoint, or as in the original: after the symbol, timeframe and design. */
+function outputPaths(path: string, { symbol, candles }: CandleFile, { out, resume, preset = "compact" }: Flags) {
   const timeframe = candles.length > 1 ? timeframeName(inferTimeframe(candles)) : "";
   const name = (symbol ?? parse(path).name).replace(/[^\p{L}\p{N}_.-]+/gu, "-");
-  const model = out ?? `${name}_${timeframe}_${preset}.nnw`;
+  const usualStem = typeof resume === "string" ? resume.replace(/\.icm$/i, "") : `${name}_${timeframe}_${preset}`;
+  const model = out ?? `${usualStem}.nnw`;
   const stem = extname(model).toLowerCase() === ".nnw" ? model.slice(0, -".nnw".length) : model;
   return { model, forward: `${stem}.fwd`, inverse: `${stem}.inv`, checkpoint: `${stem}.icm` };
 }

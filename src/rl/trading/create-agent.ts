@@ -23,7 +23,7 @@ interface Choices {
 export function createAgent(environment: TradingEnvironment, preset: Preset, bars: number, choices: Choices): Agent {
   const { observationShape, actions, window, layout } = environment;
   const heads = choices.heads?.map(({ pair, factors }) => ({ pair, factors }));
-  return new Agent({
+  const agent = new Agent({
     observationShape,
     actions,
     window,
@@ -34,6 +34,9 @@ export function createAgent(environment: TradingEnvironment, preset: Preset, bar
     cvar: choices.cvar,
     curiosity: choices.curiosity && preset.curiosity,
   });
+  const { online, target, average } = agent.learner;
+  for (const model of [online, target, average]) preset.initialize?.(model);
+  return agent;
 }
 
 /** Surveys the bars as the encoder will see them. */

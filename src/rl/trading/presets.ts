@@ -1,16 +1,13 @@
 import type { Candles } from "../../candles/candles.ts";
 import { defaultRecipe, originalRecipe, type Recipe } from "../../candles/features/recipe.ts";
-import { AttentionBlock } from "../../layers/attention.ts";
-import { Conv1d } from "../../layers/convolution.ts";
 import { Dense } from "../../layers/dense.ts";
 import type { FQFOptions } from "../../layers/fqf.ts";
 import type { Layer } from "../../layers/layer.ts";
-import { BatchNorm } from "../../layers/normalization.ts";
-import { LSTM } from "../../layers/recurrent.ts";
 import { type HeadStart, Relations } from "../../layers/relations.ts";
-import { Reshape } from "../../layers/reshaping.ts";
-import { type ObservationLayout, observationSize } from "../../trader/observation.ts";
+import type { Model } from "../../model/model.ts";
+import type { ObservationLayout } from "../../trader/observation.ts";
 import type { CuriositySettings, LearningOptions } from "../settings.ts";
+import { articleEncoder, openSignalPath } from "./article.ts";
 
 /** A design of trading agent. */
 export interface Preset {
@@ -19,9 +16,10 @@ export interface Preset {
   surveys: boolean;
   /** The layers between the scaling of the observation and FQF. */
   encoder(layout: ObservationLayout, heads?: readonly HeadStart[]): Layer[];
+  /** Adjusts the first weights. */
+  initialize?(model: Model): void;
   head: Omit<FQFOptions, "actions">;
   curiosity: Partial<CuriositySettings>;
-  episodeBars: number;
   /** The usual length of a run on this many bars. */
   steps(bars: number): number;
   learning(bars: number): LearningOptions;
@@ -56,7 +54,6 @@ const compact: Preset = {
   ],
   head: { quantiles: 8, cosines: 8, hidden: 16 },
   curiosity: { hidden: 16, shaping: 0.01, bonus: 0.01 },
-  episodeBars: 500,
   steps: (bars) => within(15 * bars, 40_000, 400_000),
   learning(bars) {
     const steps = this.steps(bars);
@@ -74,42 +71,25 @@ const compact: Preset = {
   },
 };
 
-/** The original's network. Each LSTM takes its whole input as one time step, and carries its state from bar to bar. */
 const article: Preset = {
   layout: { recipe: originalRecipe, window: 20, account: "original" },
   surveys: false,
-  encoder(layout) {
-    const inputs = observationSize(layout);
-    const reshape = (...shape: number[]) => new Reshape({ shape });
-    const attention = new AttentionBlock({ heads: 64, keySize: 16, feedForward: 20, activation: "leakyRelu" });
-    return [
-      new BatchNorm({ momentum: 0.001 }),
-      reshape(inputs, 1),
-      new Conv1d({ filters: 16, kernelSize: 3, activation: "leakyRelu" }),
-      reshape(1, (inputs - 2) * 16),
-      new LSTM({ units: 300, stateful: true }),
-      reshape(300, 1),
-      new Conv1d({ filters: 10, kernelSize: 3, stride: 3, activation: "leakyRelu" }),
-      reshape(1, 1000),
-      new LSTM({ units: 100, stateful: true }),
-      reshape(20, 5),
-      ...Array.from({ length: 4 }, () => attention),
-    ];
-  },
+  encoder: articleEncoder,
+  initialize: openSignalPath,
   head: { quantiles: 32, cosines: 64, hidden: 128 },
   curiosity: { hidden: 500, shaping: 0.01, bonus: 0.01 },
-  episodeBars: 2000,
-  steps: (bars) => within(8 * bars, 2000, 100_000),
+  steps: (bars) => within(3 * bars, 2000, 100_000),
   learning(bars) {
     const steps = this.steps(bars);
     return {
       discount: 0.3,
-      exploration: { from: 1, to: 0.5, steps },
-      learningRate: { from: 3e-4, to: 1e-4, steps },
+      exploration: 1,
+      learningRate: { from: 2e-4, to: 1e-4, steps },
       nSteps: 1,
       kappa: 1,
       batchSize: 32,
-      updatesPerStep: 1 / 16,
+      // Few at first, or the first bars would be replayed far more often than the rest.
+      updatesPerStep: { from: 1 / 32, to: 3 / 16, steps },
       warmUp: WARM_UP,
       replaySize: Math.min(steps, 20_000),
       history: 1,

@@ -26,6 +26,7 @@ export interface Evaluation {
 
 /** How often a run of the usual length is validated. */
 const EVALUATIONS = 10;
+const EPISODE_BARS = 500;
 
 const stateSchema = v.object({
   design: designSchema,
@@ -63,7 +64,7 @@ export class Run {
     const steps = options.steps ?? saved?.state.steps ?? preset.steps(environment.candles.length);
     if (saved) {
       environment.restore(saved.environment);
-      return new Run(saved.agent, environment, training, { ...saved.state, steps });
+      return new Run(saved.agent, environment, training, { ...saved.state, design, steps });
     }
     const heads = preset.surveys ? await surveyBars(environment) : undefined;
     const agent = createAgent(environment, preset, environment.candles.length, { ...design, heads });
@@ -128,7 +129,7 @@ function environmentFor({ candles, record }: TrainingSet, { preset, recipe, rewa
     ...(recipe && { recipe }),
     trading: record.terms,
     reward,
-    episodeBars: PRESETS[preset].episodeBars,
+    episodeBars: EPISODE_BARS,
   });
 }
 

@@ -4,6 +4,7 @@
  */
 import type { Candles } from "../../candles/candles.ts";
 import { atr, indicatorValues } from "../../candles/indicators.ts";
+import { requireInteger } from "../../common/checks.ts";
 import { TimeSlicer } from "../../common/time-slicer.ts";
 import type { HeadStart } from "../../layers/relations.ts";
 import { concat, einsum, full, tensor } from "../../tensor/functions.ts";
@@ -12,6 +13,8 @@ import { compile } from "../../tensor/trace.ts";
 import type { ObservationLayout } from "../../trader/observation.ts";
 
 const MOST_FINDINGS = 6;
+/** The work grows with their square. */
+const MOST_FEATURES = 64;
 /** The latest bars are enough for any edge that could pay its costs. */
 const MOST_BARS = 50_000;
 /** In true ranges. One crash must not make a finding. */
@@ -39,7 +42,7 @@ export interface Finding {
  */
 export async function survey(candles: Candles, rows: Float32Array, layout: ObservationLayout) {
   const { window } = layout;
-  const width = layout.recipe.features.length;
+  const width = requireInteger("The number of features", layout.recipe.features.length, 1, MOST_FEATURES);
   const count = Math.min(rows.length / width - window, MOST_BARS);
   const readings = readingsOf(rows.subarray(-(count + window) * width), width, window);
   const at = (place: number) => readings.slice(0, place, place + count);
