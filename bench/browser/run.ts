@@ -8,33 +8,31 @@ import { labelOf, workloads } from "../workloads.ts";
 
 const SECONDS = 1;
 const ids = process.argv.length > 2 ? process.argv.slice(2) : ["B", "C", "D", "E"];
+const PEERS = ["jax-js", "tfjs-wasm"];
+const OURS = "candlenet-all";
 
 // Every library has one thread on a plain page, and may use all cores on a cross-origin isolated one.
 const entrants = contestants
-  .filter(({ name }) => ["candlenet-all", "tfjs-wasm", "jax-js"].includes(name))
+  .filter(({ name }) => [OURS, ...PEERS].includes(name))
   .flatMap((contestant) =>
     (["plain", "isolated"] as const).map(
-      (page): Contestant => ({ ...contestant, page, name: `${contestant.name.replace("-all", "")}, ${page}` }),
+      (page): Contestant => ({ ...contestant, page, name: `${contestant.name} ${page}` }),
     ),
   );
 
 function cellsOf({ workload, results }: Row): string[] {
-  const timeOf = ({ name }: Contestant) => results.get(name)?.median ?? Number.NaN;
-  const [plain, isolated] = entrants.filter(({ side }) => side === "ours").map(timeOf);
-  const peers = entrants.filter(({ side }) => side !== "ours");
-  // On an isolated page a peer may also do without its threads.
-  const [plainPeer, anyPeer] = [peers.filter(({ page }) => page === "plain"), peers].map((some) =>
-    Math.min(...some.map(timeOf)),
-  );
-  const ratios = [plainPeer / plain, anyPeer / isolated].map((ratio) => `${figure(ratio)}×`);
-  return [labelOf(workload), ...entrants.map(timeOf).map(figure), ...ratios];
+  const time = (name: string, page: string) => results.get(`${name} ${page}`)?.median ?? Number.NaN;
+  const ours = [time(OURS, "plain"), time(OURS, "isolated")];
+  const peers = PEERS.map((name) => Math.min(time(name, "plain"), time(name, "isolated")));
+  const ratios = ours.map((own) => `${figure(Math.min(...peers) / own)}×`);
+  return [labelOf(workload), ...[...ours, ...peers].map(figure), ratios.join(" / ")];
 }
 
 installPeers();
 const rows = workloads
   .filter(({ id, task }) => task === "train" && ids.includes(id))
   .map((workload) => race(workload, entrants, SECONDS));
-const headings = ["Workload", ...entrants.map(({ name }) => `${name}, ms`), "vs peers, plain", "vs peers, isolated"];
+const headings = ["Workload", "Plain page", "Isolated page", ...PEERS, "Against the faster peer, plain / isolated"];
 console.log(markdownTable(headings, rows.map(cellsOf)));
 for (const { workload, notes } of rows) for (const note of notes) console.log(`- ${labelOf(workload)}: ${note}`);
 console.log(`\n${execute("chromium", ["--version"])}`);

@@ -10,14 +10,13 @@ const MOST_BARS = 250_000;
 
 const skippedBars = (report: Report) => Math.max(tradedBars(report).end - MOST_BARS, 0);
 
-export function toTape(report: Report): Tape {
+/** @param short Rounds each price and profit. */
+export function toTape(report: Report, short = (value: number) => value): Tape {
   const { candles, runs, holdOut } = report;
   const skipped = skippedBars(report);
   const shift = ({ start, end }: BarRange) => ({ start: start - skipped, end: end - skipped });
   const kept = (column: Float64Array) => column.subarray(skipped, skipped + MOST_BARS);
-  // No chart shows more figures, and they would double the page's size.
-  const short = (value: number) => Number(value.toPrecision(9));
-  const prices = (column: Float64Array) => Array.from(kept(column), short);
+  const prices = (column: Float64Array) => Array.from(kept(column).map(short));
   const marks = runs.flatMap(({ start, trades }) =>
     trades
       .filter(({ exitBar }) => start + exitBar >= skipped)
@@ -27,7 +26,7 @@ export function toTape(report: Report): Tape {
       }),
   );
   return {
-    time: [...kept(candles.time)],
+    time: Array.from(kept(candles.time)),
     open: prices(candles.open),
     high: prices(candles.high),
     low: prices(candles.low),

@@ -24,7 +24,8 @@ import { startViewer } from "./viewer.ts";
 
 /** A report as one HTML document that loads nothing. Without its script it loses only the moving of the candles. */
 export function renderReport(report: Report): string {
-  const tape = toTape(report);
+  // No chart shows more figures, and they would double the page's size.
+  const tape = toTape(report, (value) => Number(value.toPrecision(9)));
   const page = layOut(report, tape);
   return renderPage({ ...page, body: [page.body, scriptWith(tape)] });
 }

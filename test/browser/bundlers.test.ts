@@ -7,6 +7,7 @@ import { hasChromium, launchChromium } from "../support/browser.ts";
 import { packInto, scratchFolders } from "../support/workspace.ts";
 import { ISOLATED, STRICT, serve, watchProblems } from "./support.ts";
 
+const ALLOWING_WASM = { "Content-Security-Policy": "script-src 'self' 'wasm-unsafe-eval'" };
 const ALONE = { jobs: false, kernels: false };
 const JOBS = { jobs: true, kernels: false };
 const BOTH = { jobs: true, kernels: true };
@@ -51,7 +52,7 @@ describe.skipIf(!hasChromium)("a project that installs the packed tarball", () =
 
     it.each([
       ["shares jobs", {}, JOBS, "wasm"],
-      ["shares kernels too under cross-origin isolation", ISOLATED, BOTH, "wasm"],
+      ["shares kernels too under cross-origin isolation", { ...ISOLATED, ...ALLOWING_WASM }, BOTH, "wasm"],
       ["shares jobs under a policy that forbids WebAssembly", { ...STRICT, ...ISOLATED }, JOBS, "js"],
     ])("%s", async (_, headers, helped, backend) => {
       expect(await expectTraining(await served("dist", headers), helped, { backend })).toEqual([]);

@@ -53,7 +53,7 @@ async function train(signal: AbortSignal): Promise<void> {
   view.showStart();
   const worker = new Worker(new URL("./train-worker.ts", import.meta.url), { type: "module" });
   const outcome = ask<Outcome, Progress>(worker, request, signal, view.progressViewer());
-  view.showOutcome(await outcome.finally(() => view.showRunning(false)));
+  await view.showOutcome(await outcome.finally(() => view.showRunning(false)));
 }
 
 form.onsubmit = (event) => {

@@ -25,7 +25,7 @@ const SAMPLES: Record<string, () => Market> = {
     note: "Synthetic: prices tend to rise after a long lower shadow. The candle network should find that.",
   }),
   relation: () => ({
-    candles: relationMarket({ bars: 6000, strength: 0.6, lags: [2, 7] }).candles,
+    candles: relationMarket({ bars: 6000, strength: 0.25, lags: [2, 7] }).candles,
     about: { title: "Hidden relation" },
     note: "Synthetic: prices tend to rise if the bars 2 and 7 back went the same way. Only the agent can see that.",
   }),

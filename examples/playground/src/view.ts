@@ -77,15 +77,20 @@ export function progressViewer(): (progress: Progress) => void {
   };
 }
 
-export function showOutcome({ summary, report, downloads, notes }: Outcome): void {
+const nextTask = () => new Promise((resume) => setTimeout(resume));
+
+/** Receiving a report, building it and laying it out each get a task of their own, so that the page never stalls. */
+export async function showOutcome({ summary, report, downloads, notes }: Outcome): Promise<void> {
   const links = downloads.map(({ label, file }) =>
     create("a", { textContent: label, href: URL.createObjectURL(file), download: file.name, title: file.name }),
   );
   find("#summary").textContent = summary;
   find("#downloads").replaceChildren(...links);
   find("#notes").replaceChildren(...notes.map((textContent) => create("li", { textContent })));
+  await nextTask();
   find("#result").hidden = false;
   mountReport(find("#report"), report);
+  await nextTask();
   find("#summary").focus({ preventScroll: true });
   find("#result").scrollIntoView();
 }
