@@ -74,7 +74,10 @@ async function updateRate(preset: PresetName, onGpu: boolean, updatesPerStep?: n
     validation: 0,
     signal: controller.signal,
     async accelerate(agent) {
-      if (updatesPerStep) agent.settings.updatesPerStep = updatesPerStep;
+      // A ramp stands at its mean, since the faster contestant would get further along it.
+      const usual = agent.settings.updatesPerStep;
+      agent.settings.updatesPerStep =
+        updatesPerStep ?? (typeof usual === "number" ? usual : (usual.from + usual.to) / 2);
       if (onGpu) await useWebGpu(agent);
     },
     onProgress({ updates }) {

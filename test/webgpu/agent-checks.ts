@@ -14,7 +14,10 @@ const variablesOf = ({ learner }) => [...learner.online.variables.values(), ...l
 const bitsOf = (agent) => variablesOf(agent).flatMap(({ data }) => [...data]);
 
 const DESIGNS = {
-  "Relations and curiosity": { encoder: [new Relations({ entities: 2, features: 2 })], curiosity: { hidden: 9 } },
+  "Relations and curiosity": {
+    encoder: [new Relations({ entities: 2, features: 2, heads: 3 })],
+    curiosity: { hidden: 9 },
+  },
   "a stateful LSTM": { encoder: [new Reshape({ shape: [1, 4] }), new LSTM({ units: 9, stateful: true })], history: 2 },
 };
 

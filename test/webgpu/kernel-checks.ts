@@ -90,7 +90,7 @@ export const kernelChecks = {
 
   async "FQF and Relations match float64, with their gradients"(gpu) {
     const model = sequential({ input: [14] })
-      .add(new Relations({ entities: 4, features: 3 }))
+      .add(new Relations({ entities: 4, features: 3, heads: 5 }))
       .add(new FQF({ actions: 3, quantiles: 9, cosines: 5, hidden: 11, cvar: 0.5 }))
       .build();
     const [weights, x, y] = randomInputs([model.weightCount], [5, 14], [5, 3]);
