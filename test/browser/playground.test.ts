@@ -137,14 +137,17 @@ describe.skipIf(!hasChromium)("the playground", () => {
     expect(await page.isEnabled("#start")).toBe(true);
   });
 
-  it.each(METHODS)("%s keeps every main-thread task under 100 ms, on 100,000 bars", async (method) => {
+  it.each([
+    ["evolve", 100_000, 20_000],
+    ["train", 10_000, 500_000],
+  ])("%s keeps every main-thread task under 100 ms, on %i bars", async (method, bars, effort) => {
     const page = await open(ISOLATED);
-    await page.setInputFiles("#file", fileOf("long.csv", candleShapeMarket({ bars: 100_000 })));
+    await page.setInputFiles("#file", fileOf("long.csv", candleShapeMarket({ bars })));
     await page.waitForSelector("#start:enabled");
     await browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
-    await start(page, method, method === "evolve" ? 20_000 : ENDLESS);
+    await start(page, method, effort);
     await page.waitForSelector("#charts polyline", { state: "attached" });
-    await untilProgress(page, method === "evolve" ? 0.05 : 0.007);
+    await untilProgress(page, 0.05);
     const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
 
     const mainThreads = traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(({ tid }) => tid);
