@@ -20,6 +20,6 @@ export default function setup({ config }) {
     `  the real data in CANDLENET_DATA (${state(hasRealData)}): real candle files and MetaTrader's output`,
   ];
   if (!isFull)
-    lines.push("`npm run test:full` adds Chromium, WebGPU, Redis failures, the docs, the tarball and stress.");
+    lines.push("`npm run test:full` adds Chromium, WebGPU, C++, Redis failures, the docs, the tarball and stress.");
   return () => console.log(lines.join("\n"));
 }
