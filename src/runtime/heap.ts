@@ -88,10 +88,14 @@ class Heap implements KernelMemory {
   }
 }
 
+/** None where WebAssembly is absent, or where the host denies it the address space that it reserves (`ulimit -v`). */
 function createMemory(): WebAssembly.Memory | undefined {
-  if (typeof WebAssembly === "undefined") return undefined;
   const shared = typeof SharedArrayBuffer !== "undefined";
-  return new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: MAXIMUM_PAGES, shared });
+  try {
+    return new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: MAXIMUM_PAGES, shared });
+  } catch {
+    return undefined;
+  }
 }
 
 let heap: Heap | undefined;

@@ -4,9 +4,6 @@ import { instantiate } from "../backends/wasm/instantiate.ts";
 import { parentPort } from "../workers/host.ts";
 import { MODULE_SLOTS, type ModuleMessage, spinWhile, Word, workOnParts } from "./team-protocol.ts";
 
-/** Long enough to bridge the serial stretches inside a step, and the gap between two steps. */
-const SPIN_MILLISECONDS = 0.3;
-
 const modules: Record<number, KernelFunction>[] = [];
 
 parentPort<never, ModuleMessage>().onMessage(({ memory, module, serial, thread }) => {
@@ -16,13 +13,13 @@ parentPort<never, ModuleMessage>().onMessage(({ memory, module, serial, thread }
   Atomics.store(words, Word.loaded(thread), serial);
 
   for (;;) {
-    const signal = Atomics.load(words, Word.signal);
+    const signal = Atomics.load(words, Word.signal(thread));
     // Only the event loop can deliver the next module.
     if (Atomics.load(words, Word.posted) > serial) return;
     workOnParts(words, thread, find);
-    if (spinWhile(words, Word.signal, signal, SPIN_MILLISECONDS)) continue;
-    Atomics.add(words, Word.sleepers, 1);
-    Atomics.wait(words, Word.signal, signal);
-    Atomics.sub(words, Word.sleepers, 1);
+    if (spinWhile(words, Word.signal(thread), signal)) continue;
+    Atomics.store(words, Word.asleep(thread), 1);
+    Atomics.wait(words, Word.signal(thread), signal);
+    Atomics.store(words, Word.asleep(thread), 0);
   }
 });

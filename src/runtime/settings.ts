@@ -1,6 +1,7 @@
 import { hasSimd } from "../backends/wasm/features.ts";
 import { requireChoice, requireInteger } from "../common/checks.ts";
 import { coreCount } from "../workers/host.ts";
+import { threadHeap } from "./heap.ts";
 
 /** Where kernels run on the processor: as WebAssembly SIMD, or interpreted in plain JavaScript. */
 export type CpuBackend = "wasm" | "js";
@@ -9,17 +10,19 @@ export type CpuBackend = "wasm" | "js";
 export interface Configuration {
   /** How many threads may work at once, the calling one included. By default, one for each core. */
   threads?: number;
-  /** By default `"wasm"`, or `"js"` where the host forbids compiling WebAssembly. */
+  /** By default `"wasm"`, or `"js"` where the host forbids WebAssembly or denies it memory. */
   backend?: CpuBackend;
 }
 
 export const MAXIMUM_THREADS = 256;
 
+const canRunWasm = () => hasSimd() && threadHeap().wasm !== undefined;
+
 let current: Readonly<Required<Configuration>> | undefined;
 
 /** The settings in force. The object is replaced when they change, so holders can compare it by identity. */
 export function settings(): Readonly<Required<Configuration>> {
-  current ??= { threads: Math.min(coreCount(), MAXIMUM_THREADS), backend: hasSimd() ? "wasm" : "js" };
+  current ??= { threads: Math.min(coreCount(), MAXIMUM_THREADS), backend: canRunWasm() ? "wasm" : "js" };
   return current;
 }
 
@@ -28,8 +31,8 @@ export function configure(changes: Configuration = {}): Required<Configuration> 
   const before = settings();
   const threads = requireInteger("threads", changes.threads ?? before.threads, 1, MAXIMUM_THREADS);
   const backend = requireChoice("backend", changes.backend ?? before.backend, ["wasm", "js"]);
-  if (backend === "wasm" && !hasSimd())
-    throw new Error('This host cannot compile WebAssembly SIMD; use the "js" back end');
+  if (backend === "wasm" && !canRunWasm())
+    throw new Error('This host cannot run WebAssembly SIMD; use the "js" back end');
   if (threads !== before.threads || backend !== before.backend) current = { threads, backend };
   return { threads, backend };
 }

@@ -9,27 +9,27 @@ import type { KernelFunction } from "../backends/backend.ts";
 const LINE = 16;
 
 export const Word = {
-  /** Counts kernels and messages. Idle helpers sleep on it. */
-  signal: 0,
-  module: 1,
-  function: 2,
-  addresses: 3,
-  iteration: 4,
-  tasks: 5,
-  threads: 6,
-  partsEach: 7,
-  scratch: 8,
-  scratchStride: 9,
+  module: 0,
+  function: 1,
+  addresses: 2,
+  iteration: 3,
+  tasks: 4,
+  threads: 5,
+  partsEach: 6,
+  scratch: 7,
+  scratchStride: 8,
   /** The number of modules posted so far. */
-  posted: 10,
+  posted: 9,
   unfinished: LINE,
-  sleepers: 2 * LINE,
   /** Above zero if a part threw. */
-  failures: 2 * LINE + 1,
+  failures: 2 * LINE,
   /** The parts that a thread has yet to begin, as a `partsWord`. */
   parts: (thread: number) => (3 + thread) * LINE,
   /** The number of modules that a thread has loaded. */
   loaded: (thread: number) => (3 + thread) * LINE + 1,
+  /** Counts the kernels and messages meant for a helper. It sleeps on this, so the work of others never wakes it. */
+  signal: (thread: number) => (3 + thread) * LINE + 2,
+  asleep: (thread: number) => (3 + thread) * LINE + 3,
 } as const;
 
 /** Past this, a kernel's parts are too small to pay. It also keeps the control words inside their reserve. */
@@ -37,6 +37,9 @@ export const LARGEST_TEAM = 32;
 
 /** Helpers remember this many modules, so their memory is bounded too. */
 export const MODULE_SLOTS = 64;
+
+/** Long enough to bridge the serial stretches inside a step, and the gap between two steps. */
+const SPIN_MILLISECONDS = 0.3;
 
 export interface ModuleMessage {
   readonly memory: WebAssembly.Memory;
@@ -73,10 +76,10 @@ export function workOnParts(words: Int32Array, thread: number, find: () => Kerne
 }
 
 /** Watches a word for a moment, which is far cheaper than sleeping if it changes soon. Returns whether it did. */
-export function spinWhile(words: Int32Array, index: number, value: number, milliseconds: number): boolean {
+export function spinWhile(words: Int32Array, index: number, value: number): boolean {
   for (let deadline = 0, spins = 1; Atomics.load(words, index) === value; spins++) {
     if (spins % 1024 > 0) continue;
-    deadline ||= performance.now() + milliseconds;
+    deadline ||= performance.now() + SPIN_MILLISECONDS;
     if (performance.now() > deadline) return false;
   }
   return true;

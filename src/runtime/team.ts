@@ -19,7 +19,7 @@ const ENTRY: WorkerEntry = {
 /** Thread 0 is the leader, so helper i is thread i + 1. */
 const helpers: WorkerHandle<ModuleMessage, never>[] = [];
 const serials = new WeakMap<WebAssembly.Module, { serial: number; helpers: number }>();
-let cyclesAlone = 0;
+let cyclesWorthSharing = 0;
 let cannotStart = false;
 
 /** How many threads a kernel can keep busy. */
@@ -42,9 +42,12 @@ function recruit(count: number): void {
   }
 }
 
-function wake(words: Int32Array): void {
-  Atomics.add(words, Word.signal, 1);
-  if (Atomics.load(words, Word.sleepers) > 0) Atomics.notify(words, Word.signal);
+/** Calls the helpers among the first `threads` threads. The rest sleep on. */
+function wake(words: Int32Array, threads: number): void {
+  for (let thread = 1; thread < threads; thread++) {
+    Atomics.add(words, Word.signal(thread), 1);
+    if (Atomics.load(words, Word.asleep(thread))) Atomics.notify(words, Word.signal(thread));
+  }
 }
 
 /** The serial number under which the helpers know a module. It is posted first if they lack it or have forgotten it. */
@@ -56,7 +59,7 @@ function serialOf(module: WebAssembly.Module, words: Int32Array): number {
   const memory = threadHeap().wasm as WebAssembly.Memory;
   for (const [index, helper] of helpers.entries()) helper.post({ memory, module, serial, thread: index + 1 });
   serials.set(module, { serial, helpers: helpers.length });
-  wake(words);
+  wake(words, helpers.length + 1);
   return serial;
 }
 
@@ -79,9 +82,9 @@ export function runInTeam(
   const words = threadHeap().integers;
   const { module, index } = kernel.shared as NonNullable<CompiledKernel["shared"]>;
   const allowed = coresAreTaken() ? 1 : wanted;
-  if (allowed > 1) cyclesAlone += kernel.cycles;
-  if (cyclesAlone > CYCLES_BEFORE_STARTING) recruit(allowed - 1);
-  const serial = helpers.length > 0 ? serialOf(module, words) : 0;
+  if (allowed > 1) cyclesWorthSharing += kernel.cycles;
+  if (cyclesWorthSharing > CYCLES_BEFORE_STARTING) recruit(allowed - 1);
+  const serial = allowed > 1 && helpers.length > 0 ? serialOf(module, words) : 0;
   const threads = readyThreads(serial, allowed, words);
   if (threads === 1) {
     kernel.run(addresses, 0, kernel.tasks, iteration, scratch);
@@ -104,11 +107,15 @@ export function runInTeam(
   Atomics.store(words, Word.unfinished, threads * partsEach);
   for (let thread = 0; thread < threads; thread++)
     Atomics.store(words, Word.parts(thread), partsWord(threads, partsEach));
-  wake(words);
+  wake(words, threads);
 
   workOnParts(words, 0, () => kernel.run);
+  waitForParts(words);
+}
+
+function waitForParts(words: Int32Array): void {
   for (let left = Atomics.load(words, Word.unfinished); left > 0; left = Atomics.load(words, Word.unfinished)) {
-    if (!spinWhile(words, Word.unfinished, left, 0.3) && canBlock()) Atomics.wait(words, Word.unfinished, left);
+    if (!spinWhile(words, Word.unfinished, left) && canBlock()) Atomics.wait(words, Word.unfinished, left);
   }
   if (Atomics.exchange(words, Word.failures, 0) > 0) throw new Error("A kernel failed on one of its threads");
 }

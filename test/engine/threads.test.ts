@@ -4,14 +4,23 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, it, onTestFinished } from "vitest";
+import { Word } from "../../src/runtime/team-protocol.ts";
 
 const root = resolve(import.meta.dirname, "../..");
 
-/** Trains in a new process, which has to exit by itself, and reports the weights' hash and how many threads it started. */
+/** Runs a program in a new process, which has to exit by itself, and returns the JSON that it prints. */
+function runWithLibrary(body, { folder = root, before = "" } = {}) {
+  const program = `${before}
+    const net = await import(${JSON.stringify(pathToFileURL(join(folder, "dist/index.js")))});
+    ${body}`;
+  const options = { encoding: "utf8", timeout: 100_000, stdio: "pipe" };
+  return JSON.parse(execFileSync(process.execPath, ["--input-type=module", "-e", program], options));
+}
+
+/** Trains, and reports the weights' hash and how many threads were started. */
 function trainIn(folder, threads) {
   const program = `
     import { createHash } from "node:crypto";
-    import * as net from ${JSON.stringify(pathToFileURL(join(folder, "dist/index.js")))};
     let started = 0;
     process.on("worker", () => started++);
     net.configure({ threads: ${threads} });
@@ -26,9 +35,7 @@ function trainIn(folder, threads) {
     for (let step = 0; step < 60; step++) trainer.step(draw(33, 21, 13), draw(33, 70));
     await new Promise(setImmediate);
     console.log(JSON.stringify({ hash: createHash("sha1").update(model.getWeights()).digest("hex"), started }));`;
-  return JSON.parse(
-    execFileSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8", timeout: 100_000 }),
-  );
+  return runWithLibrary(program, { folder });
 }
 
 it("learns the same weights on any number of threads, and on one where workers cannot start", () => {
@@ -46,4 +53,35 @@ it("learns the same weights on any number of threads, and on one where workers c
   symlinkSync(join(root, "node_modules"), join(copy, "node_modules"), "junction");
   writeFileSync(join(copy, "package.json"), '{ "type": "module" }');
   expect(trainIn(copy, 2).hash).toBe(alone.hash);
+});
+
+it("lets helpers sleep while kernels run on fewer threads", () => {
+  const before = `
+    import { Worker } from "node:worker_threads";
+    let words;
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message) {
+      words = new Int32Array(message.memory.buffer);
+      post.call(this, message);
+    };`;
+  const program = `
+    const x = net.zeros([256, 256]);
+    const runUntilLoaded = (threads) => {
+      net.configure({ threads });
+      do x.matmul(x);
+      while (!words || Atomics.load(words, ${Word.loaded(1)}) < words[${Word.posted}]);
+    };
+    runUntilLoaded(3);
+    runUntilLoaded(2);
+    const signals = () => [words[${Word.signal(1)}], words[${Word.signal(2)}]];
+    const earlier = signals();
+    for (let run = 0; run < 5; run++) x.matmul(x);
+    console.log(JSON.stringify(signals().map((count, helper) => count - earlier[helper])));`;
+  expect(runWithLibrary(program, { before })).toEqual([5, 0]);
+});
+
+it("falls back to JavaScript where WebAssembly gets no memory", () => {
+  const before = `WebAssembly.Memory = function () { throw new RangeError("could not allocate memory"); };`;
+  const program = "console.log(JSON.stringify([net.configure().backend, net.tensor([1, 2]).sum()]));";
+  expect(runWithLibrary(program, { before })).toEqual(["js", 3]);
 });
