@@ -1,7 +1,7 @@
 import { getOrCreate } from "../common/collections.ts";
 import type { Graph, Node } from "../graph/node.ts";
 import { dependenciesAcrossLoops } from "../graph/scan.ts";
-import { sameShape } from "../graph/shape.ts";
+import { range, sameShape } from "../graph/shape.ts";
 import { nodesUnder, rootsOf, sortTopologically } from "../graph/traverse.ts";
 import type { Arrangement } from "./arrange.ts";
 import { isView } from "./layout.ts";
@@ -14,6 +14,9 @@ export interface Fusion {
   /** For each variable node, the groups that read it. */
   readonly readers: ReadonlyMap<Node, ReadonlySet<Group>>;
 }
+
+/** In nodes. A WebAssembly function may have 50,000 locals, and each node takes a few in each unrolled vector. */
+const LARGEST_GROUP = 1024;
 
 /** Whether `consumer` can take `producer` from a register: it needs the element at the same index, and no other. */
 function flowsDirectly(producer: Node, consumer: Node): boolean {
@@ -31,7 +34,9 @@ export function fuse(arrangement: Arrangement): Fusion {
   const { graph } = arrangement;
   const dependenciesOf = dependenciesAcrossLoops(nodesUnder(rootsOf(graph)));
   const order = sortTopologically(rootsOf(graph), dependenciesOf);
-  const groups = joinNeighbours(order, stagesOf(graph, order, dependenciesOf)).flatMap(splitIntoKernels);
+  const groups = joinNeighbours(order, stagesOf(graph, order, dependenciesOf))
+    .flatMap((members) => cutToSize(members, graph))
+    .flatMap(splitIntoKernels);
   const fusion = indexGroups(groups, arrangement);
   const unsafe = new Set(unsafeAssignments(fusion, arrangement));
   if (unsafe.size === 0) return fusion;
@@ -71,6 +76,16 @@ function joinNeighbours(order: Node[], stages: Map<Node, number>): Node[][] {
   const groups = new Map<Node, Node[]>();
   for (const node of order) getOrCreate(groups, leaderOf(node), () => []).push(node);
   return [...groups.values()];
+}
+
+/** Cuts an oversized group into runs of its order. Updates go last, so that every run reads the old variables. */
+function cutToSize(members: Node[], { assignments }: Graph): Node[][] {
+  if (members.length <= LARGEST_GROUP) return [members];
+  const updates = new Set(assignments.map(({ value }) => value));
+  const order = members.toSorted((a, b) => Number(updates.has(a)) - Number(updates.has(b)));
+  return range(Math.ceil(order.length / LARGEST_GROUP)).map((run) =>
+    order.slice(run * LARGEST_GROUP, (run + 1) * LARGEST_GROUP),
+  );
 }
 
 /** Splits off what no template can hold. Products only begin a group and reductions only end it, so this is safe. */

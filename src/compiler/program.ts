@@ -109,11 +109,15 @@ export function accessesOf({ code, stores }: Body): Access[] {
   return [...code.flatMap((line) => (line.op === "load" ? [line.access] : [])), ...stores.map(({ access }) => access)];
 }
 
-/** The same body with other strides. */
-export function restride({ code, stores }: Body, change: (strides: readonly number[]) => number[]): Body {
-  const changed = (access: Access) => ({ ...access, strides: change(access.strides) });
+/** The same maths on other memory. */
+export function changeAccesses({ code, stores }: Body, change: (access: Access) => Access): Body {
   return {
-    code: code.map((line) => (line.op === "load" ? { op: "load", access: changed(line.access) } : line)),
-    stores: stores.map((store) => ({ ...store, access: changed(store.access) })),
+    code: code.map((line) => (line.op === "load" ? { op: "load", access: change(line.access) } : line)),
+    stores: stores.map((store) => ({ ...store, access: change(store.access) })),
   };
+}
+
+/** The same body with other strides. */
+export function restride(body: Body, change: (strides: readonly number[]) => number[]): Body {
+  return changeAccesses(body, (access) => ({ ...access, strides: change(access.strides) }));
 }

@@ -1,7 +1,8 @@
 import { range, sizeOf, stridesOf } from "../graph/shape.ts";
-import { type Access, type Buffer, type KernelStep, type MapKernel, restride } from "./program.ts";
+import { type Access, type Buffer, changeAccesses, type KernelStep, type MapKernel, type Store } from "./program.ts";
 
 const SHORTEST_PART = 1024;
+const FEWEST_PARTS = 4;
 const MOST_PARTS = 256;
 
 /**
@@ -9,36 +10,57 @@ const MOST_PARTS = 256;
  * of a part instead of the whole. The parts depend only on the reduced axes, so no result depends on the batch.
  */
 export function splitLongReduction(kernel: MapKernel, buffers: readonly Buffer[]): KernelStep[] {
-  const { shape, depth } = kernel;
-  const limit = Math.min(MOST_PARTS, Math.floor(sizeOf(depth) / SHORTEST_PART));
-  const parts = range(limit + 1).findLast((count) => depth[0] % count === 0) ?? 1;
-  if (parts < 4) return [{ kernel, buffers }];
+  const [length = 1] = kernel.depth;
+  const limit = Math.min(MOST_PARTS, length, Math.floor(sizeOf(kernel.depth) / SHORTEST_PART));
+  if (limit < FEWEST_PARTS) return [{ kernel, buffers }];
+  // Equal parts need one kernel fewer, so they are worth being somewhat longer.
+  const divisor = range(limit + 1).findLast(
+    (count) => count >= Math.max(FEWEST_PARTS, limit / 8) && length % count === 0,
+  );
+  const partLength = Math.ceil(length / (divisor ?? limit));
+  const [wholeParts, rest] = [Math.floor(length / partLength), length % partLength];
+  const parts = Math.ceil(length / partLength);
 
-  const outer = shape.length;
-  const partLength = depth[0] / parts;
-  const split = restride(kernel, (strides) => [strides[outer] * partLength, ...strides]);
-  const partStrides = [...stridesOf([parts, ...shape]), ...depth.map(() => 0)];
-  const partials: Buffer[] = [];
-  const finishes: KernelStep[] = [];
-  const stores = split.stores.map((store) => {
-    if (!store.reduction) return store;
-    const partial = { size: parts * sizeOf(shape) };
-    const source: Access = { slot: 0, offset: 0, step: 0, strides: [...stridesOf(shape), sizeOf(shape)] };
-    const target = { ...store.access, slot: 1, strides: [...store.access.strides.slice(1, outer + 1), 0] };
-    const code = [{ op: "load" as const, access: source }];
-    finishes.push({
-      kernel: {
-        kind: "map",
-        shape,
-        depth: [parts],
-        alongRows: false,
-        code,
-        stores: [{ ...store, value: 0, access: target }],
-      },
-      buffers: [partial, buffers[store.access.slot]],
+  const reducing = kernel.stores.filter(({ reduction }) => reduction);
+  const partials = reducing.map(() => ({ size: parts * sizeOf(kernel.shape) }));
+  const reduceParts = (first: number, count: number, each: number): KernelStep => {
+    const outer = kernel.shape.length;
+    const { code, stores } = changeAccesses(kernel, (access) => {
+      const partial = reducing.findIndex((store) => store.access === access);
+      if (partial < 0) return alongParts(access, access.strides[outer] * partLength, first);
+      const strides = [...stridesOf(kernel.shape), ...kernel.depth.map(() => 0)];
+      return alongParts({ slot: buffers.length + partial, offset: 0, step: 0, strides }, sizeOf(kernel.shape), first);
     });
-    return { ...store, access: { ...source, slot: buffers.length + partials.push(partial) - 1, strides: partStrides } };
-  });
-  const first = { ...kernel, shape: [parts, ...shape], depth: depth.with(0, partLength), code: split.code, stores };
-  return [{ kernel: first, buffers: [...buffers, ...partials] }, ...finishes];
+    return {
+      kernel: { ...kernel, shape: [count, ...kernel.shape], depth: kernel.depth.with(0, each), code, stores },
+      buffers: [...buffers, ...partials],
+    };
+  };
+  return [
+    reduceParts(0, wholeParts, partLength),
+    ...(rest > 0 ? [reduceParts(wholeParts, 1, rest)] : []),
+    ...reducing.map((store, index) => ({
+      kernel: combineParts(kernel, store, parts),
+      buffers: [partials[index], buffers[store.access.slot]],
+    })),
+  ];
+}
+
+/** The same access with an axis of parts in front, which begins at part `first`. */
+function alongParts(access: Access, stride: number, first: number): Access {
+  return { ...access, offset: access.offset + first * stride, strides: [stride, ...access.strides] };
+}
+
+/** Reduces the parts' results in slot 0 into the store's own place, in slot 1. */
+function combineParts({ shape }: MapKernel, store: Store, parts: number): MapKernel {
+  const source = { slot: 0, offset: 0, step: 0, strides: [...stridesOf(shape), sizeOf(shape)] };
+  const target = { ...store.access, slot: 1, strides: [...store.access.strides.slice(0, shape.length), 0] };
+  return {
+    kind: "map",
+    shape,
+    depth: [parts],
+    alongRows: false,
+    code: [{ op: "load", access: source }],
+    stores: [{ ...store, value: 0, access: target }],
+  };
 }

@@ -20,9 +20,11 @@ export class NodePrinter {
   }
 }
 
+/** Distinct for distinct numbers. JSON would lose the infinities, NaN and the sign of zero. */
+export const printNumber = (value: number) => (Object.is(value, -0) ? "-0" : String(value));
+
 function printSettings(node: Node, settings: object): string {
-  // JSON would lose the infinities, NaN and the sign of zero.
-  if (node.op === "constant") return Object.is(node.value, -0) ? "-0" : String(node.value);
+  if (node.op === "constant") return printNumber(node.value);
   if (node.op === "pointwise") return node.name;
   return JSON.stringify(Object.values(settings));
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { Random } from "../../src/common/random.ts";
-import { configure, gradients } from "../../src/index.ts";
+import { compile, configure, full, gradients } from "../../src/index.ts";
 import { Executable } from "../../src/runtime/executable.ts";
 import { trace } from "../../src/tensor/trace.ts";
 import { expectClose, randomTensor } from "../support/numbers.ts";
@@ -38,6 +38,35 @@ describe.each(["wasm", "js"])("random graphs on the %s back end", (backend) => {
       expectMatchesReference(inputs, (...values) => gradients(lossOf(build(...values)), values));
     });
     fc.assert(property, { numRuns });
+  });
+});
+
+describe.each(["wasm", "js"])("long graphs on the %s back end", (backend) => {
+  beforeAll(() => void configure({ backend, threads: 3 }));
+
+  it("hold more pointwise maths than fits one function", () => {
+    const repeat = (start, step) => Array.from({ length: 1300 }).reduce(step, start);
+    const [total] = compile((x) => [repeat(x, (value) => value.sin().add(0.5)).sum(-1)])(full([31], 0));
+    expectClose(total.data, [31 * repeat(0, (value) => Math.sin(value) + 0.5)]);
+  });
+
+  it.each([
+    [[8209], 0],
+    [[4099, 3], 0],
+    [[2, 5003], 1],
+    [
+      [13, 2, 701],
+      [0, 2],
+    ],
+  ])("reduce %j over %j, which no number of equal parts divides", (shape, axes) => {
+    expectMatchesReference([randomTensor(new Random(1), shape)], (x) => {
+      const squares = x.square();
+      return [squares, squares.mean(axes), squares.max(axes)];
+    });
+  });
+
+  it("average a prime number of values with little rounding", () => {
+    expectClose(full([1_000_003, 2], 0.1).mean(0).data, [0.1, 0.1]);
   });
 });
 

@@ -49,6 +49,7 @@ describe("tensors", () => {
     [() => grid.add([1, 2, 3]), "Expected a tensor or a number"],
     [() => grid.matmul(grid), "Cannot multiply matrices of shapes [2, 3] and [2, 3]"],
     [() => grid.reshape([4, 2]), "Cannot reshape [2, 3] to [4, 2]"],
+    [() => tensor([1]).broadcast([2.5]), "whole numbers above 0, but is [2.5]"],
     [() => grid.sum(2), "An axis of shape [2, 3] must be a whole number from -2 to 1, but is 2"],
     [() => grid.slice(0, 0, 3), "The end of a slice of [2, 3]"],
     [() => compile((x) => (x.data[0] > 0 ? [x] : []))(grid), "use select"],
@@ -92,6 +93,19 @@ describe("variables", () => {
     }
   });
 
+  it("are read before they are assigned, even by maths too long for one kernel", () => {
+    const counter = new Variable(tensor([1, 2]));
+    const step = compile(() => {
+      const next = counter.add(1);
+      counter.assign(next);
+      return [Array.from({ length: 3000 }).reduce((total) => total.add(counter), next)];
+    });
+    expect([step()[0].toArray(), counter.toArray()]).toEqual([
+      [3002, 6003],
+      [2, 3],
+    ]);
+  });
+
   it("keep their numbers while the heap fills, empties and grows", () => {
     const counters = Array.from({ length: 12 }, () => new Variable(zeros([300_000])));
     const steps = counters.map((counter, index) => assigning(counter, (x) => x.add(index)));
@@ -113,6 +127,12 @@ it("fuses a product with the maths after it, as a profile shows", () => {
       operations: 16 * 24 * (2 * 32 + 2),
     },
   ]);
+});
+
+it("tells apart kernels that differ only in an infinity or the sign of a zero", () => {
+  const extremes = compile((a, b) => [select(a, a, Infinity), select(b, b, -Infinity), b.div(0), a.div(-0)]);
+  const [masked, negated, above, below] = extremes(tensor([0, 1]), tensor([0, 1])).map(({ data }) => data);
+  expect([masked[0], negated[0], above[1], below[1]]).toEqual([Infinity, -Infinity, Infinity, -Infinity]);
 });
 
 it("a tensor shows its numbers in JSON and in Node's console", () => {

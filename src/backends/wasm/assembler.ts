@@ -1,4 +1,5 @@
 import { getOrCreate } from "../../common/collections.ts";
+import { printNumber } from "../../graph/print.ts";
 import { range } from "../../graph/shape.ts";
 import { MAXIMUM_PAGES } from "../backend.ts";
 import { type Code, f32x4, I32, i32, unsigned, V128 } from "./instructions.ts";
@@ -22,7 +23,7 @@ export class FunctionBuilder {
   readonly #localTypes: number[] = [];
   readonly #prologue: Code[] = [];
   readonly #body: Code[] = [];
-  readonly #constants = new Map<number | string, Local>();
+  readonly #constants = new Map<string, Local>();
 
   constructor(parameterCount: number) {
     this.parameters = range(parameterCount).map((index) => [LOCAL_GET, index]);
@@ -42,8 +43,9 @@ export class FunctionBuilder {
 
   /** A float in every lane. Making a vector constant takes several instructions, so it happens once, outside all loops. */
   constant(value: number): Local {
-    const key = Object.is(value, -0) ? "-0" : value;
-    return getOrCreate(this.#constants, key, () => this.#declare(V128, f32x4.const(value), this.#prologue));
+    return getOrCreate(this.#constants, printNumber(value), () =>
+      this.#declare(V128, f32x4.const(value), this.#prologue),
+    );
   }
 
   set([, index]: Local, value: Code): void {
@@ -102,7 +104,7 @@ export class ModuleBuilder {
   readonly #functions: FunctionBuilder[] = [];
   readonly #indices = new Map<string, number>();
 
-  /** The index of the function that `key` describes. Equal keys share one function. */
+  /** The index of the function that `key` describes. Keys that are equal as JSON share one function. */
   define(key: unknown, parameterCount: number, build: (f: FunctionBuilder) => void): number {
     return getOrCreate(this.#indices, JSON.stringify(key), () => {
       const f = new FunctionBuilder(parameterCount);

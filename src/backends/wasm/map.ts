@@ -9,7 +9,7 @@ import { f32x4, LANES } from "./instructions.ts";
 import { storeLanes } from "./lanes.ts";
 import { pointwiseFunctions } from "./maths.ts";
 import { splitIntoStages } from "./stages.ts";
-import { type EmittedKernel, evenBlock, forEachTask, KERNEL_PARAMETERS, type Tiling, taskCount } from "./tasks.ts";
+import { defineKernel, type EmittedKernel, evenBlock, forEachTask, type Tiling, taskCount } from "./tasks.ts";
 
 const CYCLES_PER_TASK = 8192;
 /** A row up to this long is reduced without a loop. */
@@ -29,7 +29,7 @@ export function emitMap(module: ModuleBuilder, kernel: MapKernel): EmittedKernel
     ? splitIntoStages(kernel, axis, aligned(tiling.block[axis]))
     : { stages: [kernel], scratchSize: 0 };
 
-  const index = module.define(kernel, KERNEL_PARAMETERS, (f) =>
+  const index = defineKernel(module, kernel, (f) =>
     forEachTask(f, tiling, ({ addressOf, extentOf }) => {
       const extent = extentOf(axis) ?? whole(1);
       const start = new Cursor(f, stages.flatMap(accessesOf), addressOf);

@@ -12,7 +12,7 @@ import { type Code, i32, LANES } from "./instructions.ts";
 import { bytes } from "./lanes.ts";
 import { type MatmulPlan, planMatmul } from "./matmul-plan.ts";
 import { definePack, defineStrip, type Panels } from "./matmul-tiles.ts";
-import { type EmittedKernel, forEachTask, KERNEL_PARAMETERS, SCRATCH_SLOT, type Task, taskCount } from "./tasks.ts";
+import { defineKernel, type EmittedKernel, forEachTask, SCRATCH_SLOT, type Task, taskCount } from "./tasks.ts";
 
 /** In floats. Panels that are a power of two apart would compete for the same cache lines. */
 const PANEL_GAP = 16;
@@ -27,7 +27,7 @@ export function emitMatmul(module: ModuleBuilder, kernel: MatmulKernel, threads:
   const panelStride = depthBlock * tile.columns + PANEL_GAP;
   const packedSize = plan.packs ? Math.ceil(sumStride / tile.columns) * panelStride : 0;
 
-  const index = module.define(kernel, KERNEL_PARAMETERS, (f) => {
+  const index = defineKernel(module, kernel, (f) => {
     const sums = f.parameters[4];
     const scratch = {
       sums,

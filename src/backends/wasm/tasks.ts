@@ -1,6 +1,7 @@
-import type { Access } from "../../compiler/program.ts";
+import type { Access, Body } from "../../compiler/program.ts";
+import { printNumber } from "../../graph/print.ts";
 import { type Shape, sizeOf } from "../../graph/shape.ts";
-import type { FunctionBuilder, Local } from "./assembler.ts";
+import type { FunctionBuilder, Local, ModuleBuilder } from "./assembler.ts";
 import { type Extent, whole } from "./cursor.ts";
 import { type Code, i32 } from "./instructions.ts";
 import { bytes } from "./lanes.ts";
@@ -14,7 +15,13 @@ export interface EmittedKernel {
 }
 
 /** The parameters of a `KernelFunction`. */
-export const KERNEL_PARAMETERS = 5;
+const KERNEL_PARAMETERS = 5;
+
+/** The index of a kernel's function. Equal kernels share one; their constants are spelt out, as JSON confuses some. */
+export function defineKernel(module: ModuleBuilder, kernel: Body, build: (f: FunctionBuilder) => void): number {
+  const constants = kernel.code.flatMap((line) => (line.op === "constant" ? printNumber(line.value) : []));
+  return module.define([kernel, constants], KERNEL_PARAMETERS, build);
+}
 
 /** Stands for the thread's scratch memory in an access. It is not moved to a task's place in the index space. */
 export const SCRATCH_SLOT = -1;
