@@ -13,8 +13,9 @@ export function sameShape(a: Shape, b: Shape): boolean {
   return a === b || (a.length === b.length && a.every((length, axis) => length === b[axis]));
 }
 
+/** A checked copy, which later changes to the caller's array cannot reach. */
 export function requireShape(name: string, shape: Shape): Shape {
-  if (Array.isArray(shape) && shape.every((length) => Number.isSafeInteger(length) && length > 0)) return shape;
+  if (Array.isArray(shape) && shape.every((length) => Number.isSafeInteger(length) && length > 0)) return [...shape];
   throw new RangeError(`${name} must be a list of whole numbers above 0, but is ${show(shape)}`);
 }
 

@@ -31,7 +31,7 @@ export function transpose(x: Node, order: readonly number[]): Node {
 
 export function broadcast(x: Node, shape: Shape): Node {
   if (sameShape(x.shape, shape)) return x;
-  const added = requireShape("A shape", shape).length - x.shape.length;
+  const added = shape.length - x.shape.length;
   if (added < 0 || x.shape.some((length, axis) => length !== 1 && length !== shape[axis + added])) {
     throw new RangeError(`Cannot broadcast ${show(x.shape)} to ${show(shape)}`);
   }

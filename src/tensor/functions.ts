@@ -16,7 +16,7 @@ import { apply, map, type Operand, Tensor } from "./tensor.ts";
  */
 export function tensor(values: NestedNumbers, shape?: Shape): Tensor {
   const data = values instanceof Float32Array ? values : flatten(values, shapeOf(values));
-  const resolved = requireShape("A tensor's shape", shape ? shape.slice() : shapeOf(values));
+  const resolved = requireShape("A tensor's shape", shape ?? shapeOf(values));
   if (sizeOf(resolved) !== data.length) {
     throw new RangeError(`Shape ${show(resolved)} holds ${sizeOf(resolved)} numbers, but ${data.length} were given`);
   }
@@ -25,8 +25,8 @@ export function tensor(values: NestedNumbers, shape?: Shape): Tensor {
 
 /** A tensor with one value everywhere. */
 export function full(shape: Shape, value: number): Tensor {
-  requireShape("A tensor's shape", shape);
-  return new Tensor(recording ? constant(value, shape) : new Float32Array(sizeOf(shape)).fill(value), shape);
+  const own = requireShape("A tensor's shape", shape);
+  return new Tensor(recording ? constant(value, own) : new Float32Array(sizeOf(own)).fill(value), own);
 }
 
 /** A tensor of zeros. */

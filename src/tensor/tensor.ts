@@ -7,7 +7,7 @@ import { constant, createNode, type Node } from "../graph/node.ts";
 import { place } from "../graph/place.ts";
 import { detach, type PointwiseName, pointwise } from "../graph/pointwise.ts";
 import { reduce } from "../graph/reduce.ts";
-import { range, resolveAxis, type Shape, sizeOf } from "../graph/shape.ts";
+import { range, requireShape, resolveAxis, type Shape, sizeOf } from "../graph/shape.ts";
 import { broadcast, reshape, slice, transpose, unfold } from "../graph/views.ts";
 import { Executable } from "../runtime/executable.ts";
 import { type NestedArray, nest } from "./nested.ts";
@@ -246,7 +246,7 @@ export class Tensor {
 
   /** The values repeated to fill a larger shape. */
   broadcast(shape: Shape): Tensor {
-    return apply((x) => broadcast(x, shape), this);
+    return apply((x) => broadcast(x, requireShape("A shape", shape)), this);
   }
 
   /** Every `step`th position of an axis from `start` up to, but not including, `end`. Negative bounds count from the end. */

@@ -7,20 +7,30 @@ import { constant, createNode, type Graph, type Node } from "../graph/node.ts";
 import { add } from "../graph/pointwise.ts";
 import { carry, closeLoop, element, stack } from "../graph/scan.ts";
 import { type Shape, sameShape } from "../graph/shape.ts";
+import { nodesUnder, rootsOf } from "../graph/traverse.ts";
 import { Executable } from "../runtime/executable.ts";
 import { record, recording, requireRecording } from "./recording.ts";
 import { Tensor } from "./tensor.ts";
 
 const traced = (node: Node) => new Tensor(node, node.shape);
 
+function requireTensors(rule: string, values: readonly Tensor[]): readonly Tensor[] {
+  if (Array.isArray(values) && values.every((value) => value instanceof Tensor)) return values;
+  throw new TypeError(`${rule} a list of tensors, but got ${values instanceof Tensor ? "one tensor" : show(values)}`);
+}
+
 /** Calls `build` once with tensors that have these shapes and no numbers, and returns the graph of what it did. */
 export function trace(shapes: readonly Shape[], build: (...inputs: Tensor[]) => readonly Tensor[]): Graph {
   return record((state) => {
     const inputs = shapes.map((shape, index) => traced(createNode({ op: "input", index }, [], shape)));
-    const outputs = build(...inputs).map(({ node }) => node);
+    const outputs = requireTensors("A traced function must return", build(...inputs)).map(({ node }) => node);
     if (outputs.some(({ loop }) => loop)) throw new Error("A value from inside a scan can leave it only as its state");
     const assignments = [...state.assignments].map(([target, value]) => ({ target, value }));
-    return { inputs: shapes, outputs, assignments, guard: state.guard };
+    const graph = { inputs: shapes, outputs, assignments, guard: state.guard };
+    if (nodesUnder(rootsOf(graph)).some((node) => node.op === "input" && node !== inputs[node.index]?.node)) {
+      throw new Error("A tensor from an earlier trace cannot be used again; keep its numbers in a Variable instead");
+    }
+    return graph;
   });
 }
 
@@ -36,7 +46,7 @@ export function compile(build: (...inputs: Tensor[]) => readonly Tensor[]): (...
   const executables = new BoundedCache<string, Executable>(16);
   return (...inputs) => {
     if (recording) return [...build(...inputs)];
-    const shapes = inputs.map(({ shape }) => shape);
+    const shapes = requireTensors("A compiled function's arguments must be", inputs).map(({ shape }) => shape);
     const executable = executables.get(shapes.join(" "), () => new Executable(trace(shapes, build)));
     const outputs = executable.run(inputs.map(({ data }) => data));
     if (!outputs) throw new RangeError("A value that must be finite is not");

@@ -50,6 +50,8 @@ describe("tensors", () => {
     [() => grid.matmul(grid), "Cannot multiply matrices of shapes [2, 3] and [2, 3]"],
     [() => grid.reshape([4, 2]), "Cannot reshape [2, 3] to [4, 2]"],
     [() => tensor([1]).broadcast([2.5]), "whole numbers above 0, but is [2.5]"],
+    [() => compile((x) => x.neg())(grid), "must return a list of tensors, but got one tensor"],
+    [() => compile((x) => [x])([1, 2]), "arguments must be a list of tensors"],
     [() => grid.sum(2), "An axis of shape [2, 3] must be a whole number from -2 to 1, but is 2"],
     [() => grid.slice(0, 0, 3), "The end of a slice of [2, 3]"],
     [() => compile((x) => (x.data[0] > 0 ? [x] : []))(grid), "use select"],
@@ -133,6 +135,23 @@ it("tells apart kernels that differ only in an infinity or the sign of a zero", 
   const extremes = compile((a, b) => [select(a, a, Infinity), select(b, b, -Infinity), b.div(0), a.div(-0)]);
   const [masked, negated, above, below] = extremes(tensor([0, 1]), tensor([0, 1])).map(({ data }) => data);
   expect([masked[0], negated[0], above[1], below[1]]).toEqual([Infinity, -Infinity, Infinity, -Infinity]);
+});
+
+it("refuses a tensor that was kept from an earlier trace", () => {
+  const seen = [];
+  const addFirst = compile((x) => {
+    seen.push(x);
+    return [x.add(seen[0])];
+  });
+  addFirst(tensor([1]));
+  expect(() => addFirst(tensor([10, 20]))).toThrow("from an earlier trace");
+});
+
+it("a tensor keeps its shape when the caller reuses the array", () => {
+  const shape = [2, 3];
+  const made = [zeros(shape), tensor(grid.data, shape), tensor(1).broadcast(shape)];
+  shape[0] = 5;
+  for (const each of made) expect(each.shape).toEqual([2, 3]);
 });
 
 it("a tensor shows its numbers in JSON and in Node's console", () => {
