@@ -1,11 +1,12 @@
-// Trains the original's network on ten months of hourly bars, and shows how it does in the four months that follow.
-// npx tsx examples/article-agent.ts EURUSD_H1.csv [FIRST_DAY]
+// Trains the original's network on ten months of bars, and shows how it does in the four months that follow.
+// npx tsx examples/article-agent.ts [EURUSD_H1.csv] [FIRST_DAY]
+import { fileURLToPath } from "node:url";
 import { sliceCandles } from "candlenet/candles";
 import { loadCandles } from "candlenet/node";
 import { train } from "candlenet/rl";
 
-const [path, firstDay = "2022-01-01"] = process.argv.slice(2);
-if (!path) throw new Error("Name a file of hourly candles");
+const sample = fileURLToPath(new URL("../node_modules/vega-datasets/data/sp500-2000.csv", import.meta.url));
+const [path = sample, firstDay = path === sample ? "2018-01-01" : "2022-01-01"] = process.argv.slice(2);
 const all = await loadCandles(path);
 
 const [start, split, end] = [0, 10, 14].map((months) => {

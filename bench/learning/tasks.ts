@@ -47,21 +47,29 @@ function dqn() {
 
 async function curiosity() {
   const row = startTable("Corridor", `Seeds that reach the end in ${CORRIDOR_EPISODES} episodes`, "Of");
+  const { nSteps, syncEvery, exploration } = new Agent({ observationShape: [30], actions: 2, curiosity: true })
+    .settings;
+  const agents = {
+    "With curiosity": { curiosity: true },
+    "Without, on the same schedules": { nSteps, syncEvery, exploration },
+    "Without, on its own defaults": {},
+  };
   const counts: number[] = [];
-  for (const curious of [true, false]) {
+  for (const [name, options] of Object.entries(agents)) {
     let count = 0;
     for (const seed of seeds(20)) {
       const environment = corridor(seed);
-      const agent = new Agent({ observationShape: [30], actions: 2, seed, curiosity: curious });
+      const agent = new Agent({ observationShape: [30], actions: 2, seed, ...options });
       while (environment.episodes < CORRIDOR_EPISODES && environment.foundIn === Infinity) {
         await agent.learn(environment, { steps: 60 });
       }
       count += Number(environment.foundIn <= CORRIDOR_EPISODES);
     }
     counts.push(count);
-    row(curious ? "With curiosity" : "Without", count, seeds(20).length);
+    row(name, count, seeds(20).length);
   }
-  target("curiosity wins on at least half of the seeds more", counts[0] - counts[1] >= seeds(20).length / 2);
+  const lead = counts[0] - Math.max(...counts.slice(1));
+  target("curiosity leads by half of the seeds", lead >= seeds(20).length / 2);
 }
 
 async function memory() {

@@ -5,7 +5,7 @@ import { Softmax } from "../layers/activation.ts";
 import { Dense } from "../layers/dense.ts";
 import { type Model, sequential } from "../model/model.ts";
 import type { Network } from "../model/network.ts";
-import { concat, select, zeros } from "../tensor/functions.ts";
+import { concat, full, select, zeros } from "../tensor/functions.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../tensor/variable.ts";
 import type { CuriositySettings } from "./settings.ts";
@@ -25,6 +25,8 @@ export class Curiosity {
   readonly inverse: Model;
   /** @internal The running mean of the forward model's squared error. */
   readonly meanSurprise = new Variable(zeros([1]));
+  /** @internal 1 until an update meets a reward, and then 0. */
+  readonly searching = new Variable(full([1], 1));
   readonly #layer: number;
   readonly #settings: CuriositySettings;
 
@@ -44,12 +46,18 @@ export class Curiosity {
       .build();
   }
 
+  /** @internal What a checkpoint must hold. */
+  get variables(): Variable[] {
+    return [...this.forward.weights, ...this.inverse.weights, this.meanSurprise, this.searching];
+  }
+
   /**
-   * @internal Traced. Takes what `encode` gives for two steps in a row, and the one-hot actions between them. Each bonus
-   * is above zero for a transition that surprises more than most, and below it for a familiar one, so that an action never
-   * tried looks better than one tried often, and the bonuses add nothing to the mean return.
+   * @internal Traced. Takes what `encode` gives for two steps in a row, and the one-hot actions and rewards between them.
+   *
+   * While the agent is `searching` for its first reward every bonus is below zero, so that an action never tried looks
+   * better than any that has been. After that their mean is zero, so that they give no reason to end or prolong an episode.
    */
-  assess(now: readonly Tensor[], following: readonly Tensor[], taken: Tensor): { bonuses: Tensor; loss: Tensor } {
+  assess(now: readonly Tensor[], following: readonly Tensor[], taken: Tensor, rewards: Tensor) {
     const { shaping, bonus } = this.#settings;
     const features = now[this.#layer + 1];
     const before = features.detach();
@@ -65,8 +73,12 @@ export class Curiosity {
     const running = this.meanSurprise;
     const mean = select(running, running.add(latest.sub(running).mul(MOMENTUM)), latest).maximum(1e-12);
     running.assign(mean);
+    const searching = this.searching.mul(rewards.abs().max().equal(0));
+    this.searching.assign(searching);
+    const neutral = select(searching, LARGEST_SURPRISE, 1);
     return {
-      bonuses: surprises.div(mean).minimum(LARGEST_SURPRISE).sub(1).mul(bonus),
+      searching,
+      bonuses: surprises.div(mean).minimum(LARGEST_SURPRISE).sub(neutral).mul(bonus),
       loss: latest.mul(FORWARD_SHARE).add(inverseLoss.mul(1 - FORWARD_SHARE)),
     };
   }

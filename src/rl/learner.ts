@@ -68,12 +68,11 @@ export class Learner {
 
   /** Every variable that an update or a sync reads, and that a checkpoint must hold beside the online network. */
   get memory(): Variable[] {
-    const { curiosity } = this;
     return [
       ...this.target.variables.values(),
       ...(this.average === this.online ? [] : this.average.variables.values()),
       ...this.optimizations.flatMap(({ moments }) => moments.flat()),
-      ...(curiosity ? [...curiosity.forward.weights, ...curiosity.inverse.weights, curiosity.meanSurprise] : []),
+      ...(this.curiosity?.variables ?? []),
     ];
   }
 
@@ -116,7 +115,7 @@ export class Learner {
     const now = encode(this.online, batch.now, { training: true, key });
     const later = encode(this.online, batch.later);
     const following = batch.following === batch.later ? later : encode(this.online, batch.following);
-    const curious = this.curiosity?.assess(now, following, taken);
+    const curious = this.curiosity?.assess(now, following, taken, batch.rewards);
 
     // Double Q: the online network chooses the later action, and the target network says what it returns.
     const chosen = oneHot(later[later.length - 1].argMax(), taken.shape[1]);
@@ -124,7 +123,12 @@ export class Learner {
     const targetFeatures = featuresIn(encode(this.target, batch.later));
     const atoms = targetHead.propose(targetFeatures);
     const future = quantilesOf(targetHead, targetFeatures, chosen, atoms.midpoints);
-    const rewards = batch.rewards.div(returnScale).add(curious?.bonuses ?? 0);
+    let rewards = batch.rewards.div(returnScale);
+    if (curious) {
+      // While every bonus is a cost, an end must be worth no more than a usual state, or the agent would seek it.
+      const ends = curious.searching.mul(batch.discounts.equal(0));
+      rewards = rewards.add(curious.bonuses).add(ends.mul(future.mean()).mul(this.#settings.discount));
+    }
     const targets = column(rewards).add(column(batch.discounts).mul(future)).detach();
 
     // A random point in each part, not its midpoint, so that the whole quantile function is trained.

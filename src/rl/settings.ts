@@ -30,7 +30,7 @@ export interface AgentSettings {
   discount: number;
   /** The real rewards in each target, before the estimate takes over. By default 3, or 1 with curiosity. */
   nSteps: number;
-  /** The share of actions taken at random. By default it falls from 1 to 0.02 over 2,000 steps. */
+  /** The share of actions taken at random. By default it falls from 1 to 0.02 over 2,000 steps, or to 0.1 over 600 with curiosity. */
   exploration: Ramp;
   /** Adam's. By default it falls from 0.002 to 0.0001 over 40,000 steps. */
   learningRate: Ramp;
@@ -46,7 +46,7 @@ export interface AgentSettings {
   updatesPerStep: Ramp;
   /** Steps before the first update. By default 200. */
   warmUp: number;
-  /** Updates between copies to the target network. By default 50. */
+  /** Updates between copies to the target network. By default 50, or 10 with curiosity. */
   syncEvery: number;
   /** The agent acts on the running mean of its weights over about this many updates. By default 500; 1 turns it off. */
   averageOver: number;
@@ -87,7 +87,7 @@ const curiositySchema = v.strictObject({
 export const settingsSchema = v.strictObject({
   seed: v.optional(whole(0, 2 ** 32 - 1), 0),
   discount: v.optional(within(0, 1), 0.99),
-  nSteps: whole(1, 1000),
+  nSteps: v.optional(whole(1, 1000), 3),
   exploration: v.optional(ramp(1), { from: 1, to: 0.02, steps: 2000 }),
   learningRate: v.optional(ramp(1), { from: 2e-3, to: 1e-4, steps: 40_000 }),
   weightDecay: v.optional(ramp(100), 0),
@@ -104,12 +104,14 @@ export const settingsSchema = v.strictObject({
   curiosity: v.nullable(curiositySchema),
 });
 
+/** The bonus is worked out for a target's first step only, so values must travel by quick syncs. It replaces random search. */
+const CURIOUS_DEFAULTS = { nSteps: 1, syncEvery: 10, exploration: { from: 1, to: 0.1, steps: 600 } };
+
 /** Checks the options and fills in the defaults. */
-export function resolveSettings({ curiosity, nSteps, ...options }: LearningOptions): AgentSettings {
+export function resolveSettings({ curiosity, ...options }: LearningOptions): AgentSettings {
   const result = v.safeParse(settingsSchema, {
-    ...options,
-    // The bonus is worked out at replay, for the first step of a target only.
-    nSteps: nSteps ?? (curiosity ? 1 : 3),
+    ...(curiosity && CURIOUS_DEFAULTS),
+    ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)),
     curiosity: curiosity === true ? {} : curiosity || null,
   });
   if (result.success) return result.output;

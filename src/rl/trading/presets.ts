@@ -25,8 +25,11 @@ export interface Preset {
   learning(bars: number): LearningOptions;
 }
 
-/** Enough steps to measure a typical return, and few enough that a trial run learns. */
-const WARM_UP = 100;
+/**
+ * Trades do not move prices, so random ones teach the most. A wide Huber loss follows the mean, where a faint edge shows.
+ * The warm-up is long enough to measure a typical return, and short enough that a trial run learns.
+ */
+const TRADING = { exploration: 1, nSteps: 1, kappa: 1, syncEvery: 50, warmUp: 100 };
 
 const within = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 
@@ -58,14 +61,11 @@ const compact: Preset = {
   learning(bars) {
     const steps = this.steps(bars);
     return {
+      ...TRADING,
       discount: 0.8,
-      exploration: 1,
       learningRate: { from: 3e-3, to: 2e-4, steps },
-      nSteps: 1,
-      kappa: 1,
       batchSize: 64,
       updatesPerStep: 1 / 32,
-      warmUp: WARM_UP,
       replaySize: steps,
     };
   },
@@ -82,15 +82,12 @@ const article: Preset = {
   learning(bars) {
     const steps = this.steps(bars);
     return {
+      ...TRADING,
       discount: 0.3,
-      exploration: 1,
       learningRate: { from: 2e-4, to: 1e-4, steps },
-      nSteps: 1,
-      kappa: 1,
       batchSize: 32,
       // Few at first, or the first bars would be replayed far more often than the rest.
       updatesPerStep: { from: 1 / 32, to: 3 / 16, steps },
-      warmUp: WARM_UP,
       replaySize: Math.min(steps, 20_000),
       history: 1,
     };

@@ -1,5 +1,5 @@
 /**
- * Finds the pairs of bars at which attention should start. A faint edge hides among some 200,000 relations, and gradient
+ * Finds the pairs of bars at which attention should start. A faint edge hides among some 300,000 relations, and gradient
  * descent fits the noise long before it finds the pair. Measuring them all is a few matrix products.
  */
 import type { Candles } from "../../candles/candles.ts";
