@@ -64,6 +64,16 @@ describe.skipIf(!hasChromium)("the playground", () => {
     return { name: saved.suggestedFilename(), bytes: new Uint8Array(readFileSync(await saved.path())) };
   }
 
+  const dragged = (page, name, text) =>
+    page.evaluateHandle(
+      ([name, text]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([text], name));
+        return transfer;
+      },
+      [name, text],
+    );
+
   const untilProgress = (page, share) => page.waitForFunction(`document.querySelector("progress").value > ${share}`);
 
   describe.each([
@@ -118,16 +128,9 @@ describe.skipIf(!hasChromium)("the playground", () => {
     const page = await open();
     const name = "<img src=x>.csv";
     const ambiguous = ["01/01", "01/02", "02/01", "02/02"].map((day) => `${day}/2024,2,3,1,2`).join("\n");
-    const dataTransfer = await page.evaluateHandle(
-      ([text, name]) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([text], name));
-        return transfer;
-      },
-      [ambiguous, name],
-    );
+    const dataTransfer = await dragged(page, name, ambiguous);
     await page.dispatchEvent("#drop", "drop", { dataTransfer });
-    expect(await page.textContent("#error:visible")).toContain("dateOrder");
+    expect(await page.textContent("#file-error:visible")).toMatch(/day or the month first.*choose below$/);
     expect([await page.textContent("#market-name"), await page.isDisabled("#start")]).toEqual([name, true]);
 
     await page.selectOption("[name=dateOrder]", "dmy");
@@ -135,6 +138,26 @@ describe.skipIf(!hasChromium)("the playground", () => {
     expect(await page.textContent("#market-span")).toContain("2024-01-01 to 2024-02-02");
     expect(await page.textContent("#error:visible")).toMatch(/bars/);
     expect(await page.isEnabled("#start")).toBe(true);
+
+    // The answer held for that file alone.
+    await page.dispatchEvent("#drop", "drop", { dataTransfer });
+    expect(await page.textContent("#file-error:visible")).toContain("choose below");
+  });
+
+  it("loses no run to a dropped file, and no model to a cancelled run", async () => {
+    const page = await open();
+    await page.setInputFiles("#file", file);
+    await start(page, "evolve", 300);
+    const model = await download(page, "Model");
+
+    await start(page, "evolve", ENDLESS);
+    await page.dispatchEvent("#run", "drop", { dataTransfer: await dragged(page, "other.csv", "") });
+    expect([await page.textContent("#market-name"), await page.isVisible("#run")]).toEqual([file.name, true]);
+
+    await page.click("#cancel");
+    expect(await download(page, "Model")).toEqual(model);
+    await page.check("[value=train]");
+    expect(await page.inputValue("[name=effort]")).toBe("");
   });
 
   it.each([

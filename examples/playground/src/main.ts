@@ -17,29 +17,29 @@ const text = (name: string) => (form.elements.namedItem(name) as HTMLInputElemen
 const number = (name: string) => (text(name) === undefined ? undefined : Number(text(name)));
 const share = (name: string) => (number(name) ?? 0) / 100;
 
-/** Runs `work` in place of whatever is under way, and shows why it fails. */
-async function attempt(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+/** Runs `work` in place of whatever is under way, and has `showFailure` say why it fails. */
+async function attempt(work: (signal: AbortSignal) => Promise<void>, showFailure: (message: string) => void) {
   current.abort();
   current = new AbortController();
   const { signal } = current;
-  view.showError("");
-  await work(signal).catch((error) => signal.aborted || view.showError(error.message));
+  view.clearErrors();
+  await work(signal).catch((error) => signal.aborted || showFailure(error.message));
 }
 
-function read(chosen: ReadRequest["source"]): Promise<void> {
+function choose(chosen: ReadRequest["source"]): void {
   source = chosen;
-  const name = chosen instanceof File ? chosen.name : "Sample";
   if (chosen instanceof File) for (const sample of form.sample) sample.checked = false;
+  // What settled the last file's dates would silently misread this one's.
+  view.clearDoubts();
+  attempt(read, view.showUnreadable);
+}
+
+async function read(signal: AbortSignal): Promise<void> {
   const options = { dateOrder: text("dateOrder"), decimal: text("decimal") } as ReadOptions;
-  return attempt(async (signal) => {
-    view.showNoMarket(name, "Reading");
-    const worker = new Worker(new URL("./read-worker.ts", import.meta.url), { type: "module" });
-    market = await ask<Market>(worker, { source, options } satisfies ReadRequest, signal).catch((error) => {
-      if (!signal.aborted) view.showNoMarket(name, "Could not be read");
-      throw error;
-    });
-    view.showMarket(market);
-  });
+  view.showReading(source instanceof File ? source.name : "Sample");
+  const worker = new Worker(new URL("./read-worker.ts", import.meta.url), { type: "module" });
+  market = await ask<Market>(worker, { source, options } satisfies ReadRequest, signal);
+  view.showMarket(market);
 }
 
 async function train(signal: AbortSignal): Promise<void> {
@@ -53,35 +53,37 @@ async function train(signal: AbortSignal): Promise<void> {
   view.showStart();
   const worker = new Worker(new URL("./train-worker.ts", import.meta.url), { type: "module" });
   const outcome = ask<Outcome, Progress>(worker, request, signal, view.progressViewer());
-  await view.showOutcome(await outcome.finally(() => view.showRunning(false)));
+  await view.showOutcome(await outcome.finally(view.showEnd));
 }
 
 form.onsubmit = (event) => {
   event.preventDefault();
-  attempt(train);
+  attempt(train, view.showError);
 };
 form.onchange = ({ target }) => {
   const { name, value } = target as HTMLInputElement;
-  if (name === "sample") read(value);
-  if (name === "dateOrder" || name === "decimal") read(source);
+  if (name === "sample") choose(value);
+  if (name === "dateOrder" || name === "decimal") attempt(read, view.showUnreadable);
+  // A good number of passes is far too few steps.
+  if (name === "method") form.effort.value = "";
   if (name === "holdout") view.showHoldOut(share("holdout"));
 };
 // The browser cannot point at a bad setting that is folded away.
 form.addEventListener("invalid", () => find("form details").setAttribute("open", ""), { capture: true });
 picker.onchange = () => {
-  if (picker.files?.length) read(picker.files[0]);
+  if (picker.files?.length) choose(picker.files[0]);
   // Or choosing the same file again, once it is mended, would not count as a change.
   picker.value = "";
 };
 find("#cancel").onclick = () => current.abort();
 
-// A file may be dropped anywhere. Left to itself, the browser would open it in place of this page.
+// A file may be dropped anywhere, but must not end a run. The browser would open it in place of this page.
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   event.preventDefault();
   const [file] = event.dataTransfer?.files ?? [];
-  if (file) read(file);
+  if (file && !view.isRunning()) choose(file);
 };
 
 view.showHoldOut(share("holdout"));
-read(text("sample") ?? "pattern");
+choose(text("sample") ?? "pattern");

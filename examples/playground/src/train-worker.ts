@@ -81,7 +81,7 @@ serve(async (request: TrainRequest, show: (progress: Progress) => void): Promise
     { name: `${name}.html`, bytes: new TextEncoder().encode(renderReport(report)) },
   ];
   return {
-    summary: `Trained in ${result.seconds.toFixed(1)} s, on ${ENGINES[configure().backend]}`,
+    summary: `Trained on ${about.title} in ${result.seconds.toFixed(1)} s, with ${ENGINES[configure().backend]}`,
     report,
     downloads: files.map(({ name, bytes }) => ({
       label: LABELS[name.slice(name.lastIndexOf(".") + 1)],

@@ -13,14 +13,39 @@ const count = (value: number) => value.toLocaleString("en-US");
 const create = <Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: Partial<HTMLElementTagNameMap[Tag]>) =>
   Object.assign(document.createElement(tag), properties);
 
-export function showError(message: string): void {
-  Object.assign(find("#error"), { textContent: message, hidden: !message });
-  find("#error").scrollIntoView({ block: "nearest" });
+function showAlert(selector: string, message: string): void {
+  Object.assign(find(selector), { textContent: message, hidden: !message });
+  find(selector).scrollIntoView({ block: "nearest" });
 }
 
-/** Stands for candles that cannot be trained on, or not yet. */
-export function showNoMarket(title: string, state: string): void {
-  describeMarket(title, state, "", []);
+/** The settings that settle an ambiguous file. Each is hidden until a file needs it. */
+const doubts = () => document.querySelectorAll<HTMLSelectElement>("#doubts select");
+
+export const showError = (message: string) => showAlert("#error", message);
+
+export function clearErrors(): void {
+  for (const selector of ["#error", "#file-error"]) showAlert(selector, "");
+}
+
+export function clearDoubts(): void {
+  for (const select of doubts()) {
+    select.value = "";
+    select.labels[0].hidden = true;
+  }
+}
+
+export function showReading(title: string): void {
+  describeMarket(title, "Reading", "", []);
+}
+
+/** Where the reader's advice names one of its options, the page offers that setting instead. */
+export function showUnreadable(message: string): void {
+  const select = [...doubts()].find(({ name }) => message.includes(`set ${name} (--`));
+  find("#market-span").textContent = "Could not be read";
+  showAlert("#file-error", select ? message.replace(/set \w+ \(--.*/, "choose below") : message);
+  if (!select) return;
+  select.labels[0].hidden = false;
+  select.focus();
 }
 
 export function showMarket({ candles, about, note }: Market): void {
@@ -48,9 +73,8 @@ export function showHoldOut(share: number): void {
   find("#held-out").setAttribute("x", `${100 * (1 - share)}%`);
 }
 
-/** Clears the last result, and locks the choices. */
+/** Puts the last result away, and locks the choices. */
 export function showStart(): void {
-  for (const link of document.querySelectorAll<HTMLAnchorElement>("#downloads a")) URL.revokeObjectURL(link.href);
   find("#result").hidden = true;
   find("#status").textContent = "Preparing";
   find("progress").removeAttribute("value");
@@ -60,7 +84,16 @@ export function showStart(): void {
   find("#run").scrollIntoView({ block: "nearest" });
 }
 
-export function showRunning(isRunning: boolean): void {
+/** The last result comes back, so that a run that is cancelled or fails costs no model. */
+export function showEnd(): void {
+  showRunning(false);
+  find("#result").hidden = !find("#downloads a");
+  find("#start").focus({ preventScroll: true });
+}
+
+export const isRunning = () => !find("#run").hidden;
+
+function showRunning(isRunning: boolean): void {
   find<HTMLFieldSetElement>("#choices").disabled = isRunning;
   find("#run").hidden = !isRunning;
 }
@@ -81,6 +114,8 @@ const nextTask = () => new Promise((resume) => setTimeout(resume));
 
 /** Receiving a report, building it and laying it out each get a task of their own, so that the page never stalls. */
 export async function showOutcome({ summary, report, downloads, notes }: Outcome): Promise<void> {
+  find("#result").hidden = true;
+  for (const link of document.querySelectorAll<HTMLAnchorElement>("#downloads a")) URL.revokeObjectURL(link.href);
   const links = downloads.map(({ label, file }) =>
     create("a", { textContent: label, href: URL.createObjectURL(file), download: file.name, title: file.name }),
   );
