@@ -4,7 +4,8 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LARGEST_FILE, parseCandles } from "../../src/candles/index.ts";
+import { parseCandles } from "../../src/candles/index.ts";
+import { LARGEST_FILE } from "../../src/candles/reading/parse.ts";
 import { Random } from "../../src/common/random.ts";
 import { figure, markdownTable } from "../tables.ts";
 

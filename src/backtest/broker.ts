@@ -25,7 +25,9 @@ export const MAX_POSITIONS = 1000;
 
 /** Where a broker reports. It keeps no history itself, so its memory is flat. */
 export interface Journal {
+  /** @internal */
   deals?: DealLog;
+  /** Called with each trade as it closes. */
   onTrade?: (trade: Trade) => void;
 }
 

@@ -5,22 +5,9 @@
  */
 
 export { type Bar, barAt, type Candles, sliceCandles } from "./candles.ts";
-export {
-  BUILT_IN_FEATURES,
-  type BuiltInFeature,
-  type FeatureDefinition,
-  type FeatureSettings,
-  registerFeature,
-} from "./features/definitions.ts";
-export {
-  defaultRecipe,
-  originalRecipe,
-  type Recipe,
-  type RecipeFeature,
-  recipeColumns,
-  recipeSchema,
-} from "./features/recipe.ts";
-export { applyScaler, fitScaler, type Scaler, scalerSchema } from "./features/scaler.ts";
+export { type FeatureDefinition, type FeatureSettings, registerFeature } from "./features/definitions.ts";
+export { defaultRecipe, originalRecipe, type Recipe, type RecipeFeature, recipeColumns } from "./features/recipe.ts";
+export { applyScaler, fitScaler, type Scaler } from "./features/scaler.ts";
 export { computeFeatures, type FeatureSnapshot, FeatureStream, type Features } from "./features/stream.ts";
 export {
   atr,
@@ -36,7 +23,7 @@ export {
   sma,
 } from "./indicators.ts";
 export { type Inspection, inspectCandles, type PrintedBar } from "./inspect.ts";
-export { hasRange, PATTERN_SIZE, patternFeatures, writePattern } from "./patterns.ts";
+export { patternFeatures } from "./patterns.ts";
 export { inferPoint } from "./point.ts";
 export { CandleError, type ColumnRole, type DateOrder, type DecimalMark, type ReadOptions } from "./reading/options.ts";
 export { type CandleSource, LARGEST_FILE, parseCandles, readCandles, toCandles } from "./reading/parse.ts";

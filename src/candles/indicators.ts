@@ -19,6 +19,7 @@ export type IndicatorDialect = (typeof INDICATOR_DIALECTS)[number];
 export interface Indicator<State = unknown> {
   /** How many bars give NaN before the first value. */
   readonly warmUp: number;
+  /** The state before the first bar. */
   start(): State;
   /** Advances `state` by one bar. */
   next(state: State, bar: Bar): number;

@@ -42,7 +42,7 @@ export function inspectOriginal(bytes: Bytes, options: OriginalOptions = {}): Or
 /**
  * Loads a dense network, with its weights, from a file that the original MQL5 library wrote.
  *
- * @throws {@link ModelFileError} with the reasons, if the weights would not give the original's outputs.
+ * @throws A `ModelFileError` with the reasons, if the weights would not give the original's outputs.
  */
 export function importOriginal(bytes: Bytes, options: OriginalOptions = {}): Model {
   const layers = readLayers(bytes, options);

@@ -50,7 +50,7 @@ export function readSet(source: Bytes | string): SetInput[] {
 /**
  * The candle network with the 63 weights in a `.set` file of the original Expert Advisor, rounded as it rounds them.
  *
- * @throws {@link ModelFileError} naming the inputs that are missing, or the line of one that is not a number.
+ * @throws A `ModelFileError` naming the inputs that are missing, or the line of one that is not a number.
  */
 export function importSet(source: Bytes | string): Model {
   const inputs = readSet(source);

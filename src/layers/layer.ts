@@ -32,6 +32,7 @@ export interface Pass {
   random(shape: Shape): Tensor;
   /** The state that the last call left, as `[batch, ...slot.shape]`. */
   readState(slot: StateSlot): Tensor;
+  /** Leaves a state for the next call. */
   writeState(slot: StateSlot, value: Tensor): void;
   /** Shows attention weights, `[batch, heads, queries, keys]`, to anyone who asks. It costs nothing otherwise. */
   showAttention(weights: Tensor): void;

@@ -5,5 +5,5 @@
  */
 
 export { loadCandles, readCandleFile } from "./candles.ts";
-export { type FilePath, parseFile, readBytes, writeFileAtomically } from "./files.ts";
+export { type FilePath, readBytes, writeFileAtomically } from "./files.ts";
 export { loadModel, saveModel } from "./models.ts";

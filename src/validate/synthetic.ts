@@ -1,4 +1,4 @@
-import type { Action } from "../backtest/index.ts";
+import type { Action } from "../backtest/actions.ts";
 import type { Candles } from "../candles/candles.ts";
 import { HOUR } from "../candles/timeframe.ts";
 import { requireChoice, requireInteger, requireNumber, requirePositive, show } from "../common/checks.ts";

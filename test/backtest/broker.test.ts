@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Broker, backtest, createMarket, MAX_POSITIONS, resolveTerms, WAIT } from "../../src/backtest/index.ts";
+import { MAX_POSITIONS } from "../../src/backtest/broker.ts";
+import { Broker, backtest, createMarket, resolveTerms, WAIT } from "../../src/backtest/index.ts";
 import { candlesOf, HOUR, randomCodes, scenarios, walk } from "./support.ts";
 
 const FREE = { units: 1, spread: 0 };

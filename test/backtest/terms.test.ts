@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { describe, expect, it } from "vitest";
-import { backtest, createMarket, describeTerms, resolveTerms, termsSchema } from "../../src/backtest/index.ts";
+import { backtest, createMarket, describeTerms, resolveTerms } from "../../src/backtest/index.ts";
+import { termsSchema } from "../../src/backtest/terms.ts";
 import { parseCandles, sliceCandles } from "../../src/candles/index.ts";
 import { hasRealData, readRealData } from "../support/real-data.ts";
 import { candlesOf, HOUR, MONDAY, mirageActions, walk } from "./support.ts";

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
+import { recipeSchema } from "../../src/candles/features/recipe.ts";
+import { scalerSchema } from "../../src/candles/features/scaler.ts";
 import {
   applyScaler,
   atr,
@@ -10,20 +12,17 @@ import {
   defaultRecipe,
   FeatureStream,
   fitScaler,
-  hasRange,
   indicatorValues,
   macd,
   originalRecipe,
   patternFeatures,
   recipeColumns,
-  recipeSchema,
   registerFeature,
   rsi,
-  scalerSchema,
   sliceCandles,
   toCandles,
-  writePattern,
 } from "../../src/candles/index.ts";
+import { hasRange, writePattern } from "../../src/candles/patterns.ts";
 import { fromCloses, walk, walkRows } from "./bars.ts";
 
 const throughJson = (value) => JSON.parse(JSON.stringify(value));

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { CandleError, LARGEST_FILE, parseCandles, readCandles, toCandles } from "../../src/candles/index.ts";
+import { CandleError, parseCandles, readCandles, toCandles } from "../../src/candles/index.ts";
+import { LARGEST_FILE } from "../../src/candles/reading/parse.ts";
 import { DAY, HOUR, START, toCsv, walkRows } from "./bars.ts";
 
 const HEADER = "time,open,high,low,close,volume";

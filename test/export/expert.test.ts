@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
+import { BUILT_IN_FEATURES } from "../../src/candles/features/definitions.ts";
 import {
-  BUILT_IN_FEATURES,
   computeFeatures,
   defaultRecipe,
   patternFeatures,

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, describe, expect, it } from "vitest";
-import { toCsv } from "../../src/report/index.ts";
+import { toCsv } from "../../src/report/csv.ts";
 import { candles, evolution } from "./support.ts";
 
 const cwd = mkdtempSync(join(tmpdir(), "candlenet-"));

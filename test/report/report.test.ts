@@ -7,11 +7,11 @@ import { backtestTrader, candleNetwork, evolve, loadTrader } from "../../src/evo
 import { Dense, Softmax, sequential } from "../../src/index.ts";
 import { toTape } from "../../src/report/candle-section.ts";
 import { points, valueAxis } from "../../src/report/chart.ts";
+import { toCsv } from "../../src/report/csv.ts";
 import { FURTHER_FIGURES, figureRows, summaryRows } from "../../src/report/figures.ts";
 import {
   backtestReport,
   renderReport,
-  toCsv,
   tradesToCsv,
   trainingReport,
   walkForwardReport,

@@ -10,6 +10,7 @@ export type FeatureSettings = Record<string, number | string>;
 export interface FeatureDefinition<Settings extends FeatureSettings = FeatureSettings> {
   /** Every setting that a recipe may give, with its default. */
   defaults: Settings;
+  /** The indicator that computes the feature with these settings. */
   create(settings: Settings & { dialect: IndicatorDialect }): Indicator;
 }
 
