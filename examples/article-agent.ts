@@ -22,7 +22,6 @@ const { inSample, outOfSample, verdict, assumptions } = await train(sliceCandles
   holdout: (end - split) / (end - start),
   // As in the original, it learns from all ten months, and its last weights are kept.
   validation: 0,
-  steps: 2 * Math.min(split - start, 5000),
   onProgress({ steps, total, history }) {
     if (history.length > looks) console.error(`${steps} of ${total} steps`);
     looks = history.length;
