@@ -29,7 +29,10 @@ export function hasRange({ high, low }: Candles, bar: number): boolean {
   return high[bar] > low[bar];
 }
 
-/** The candle network's inputs, `[bars, 4]`, as {@link writePattern} gives them. */
+/**
+ * The candle network's inputs, `[bars, 4]`: the upper shadow, the lower shadow and the body as shares of the range, then 1
+ * if the bar rose and 0 if not. A bar with no range gives four zeros.
+ */
 export function patternFeatures({ length, open, high, low, close }: Candles): Float32Array {
   const features = new Float32Array(length * PATTERN_SIZE);
   for (let bar = 0; bar < length; bar++) {
