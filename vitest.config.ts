@@ -11,6 +11,7 @@ export default defineConfig(({ mode }) => ({
     exclude: mode === "full" ? [] : slowSuites,
     globalSetup: ["test/support/requirements.ts"],
     setupFiles: ["test/support/setup.ts"],
+    maxWorkers: "100%",
     testTimeout: 180_000,
     hookTimeout: 300_000,
   },

@@ -16,7 +16,11 @@ export function headOf({ layers }: Network): QuantileHead {
 /** The index of the first largest value. */
 export function bestAction(values: ArrayLike<number>): number {
   let best = 0;
-  for (let action = 1; action < values.length; action++) if (values[action] > values[best]) best = action;
+  for (let action = 0; action < values.length; action++) {
+    // NaN loses every comparison, which would pick the first action: in trading, a buy.
+    if (Number.isNaN(values[action])) throw new RangeError(`The network gives NaN as the value of action ${action}`);
+    if (values[action] > values[best]) best = action;
+  }
   return best;
 }
 

@@ -75,7 +75,7 @@ export class Agent implements GreedyPolicy {
     this.#actor = new Policy(this.learner.average);
     const stateSize = this.#explorer.state.reduce((sum, { length }) => sum + length, 0);
     this.#replay = new Replay(this.settings, sizeOf(online.inputShape), stateSize);
-    this.#counts.scaled = model !== undefined;
+    this.#counts.scaled = headOf(online).returnScale.item() !== 1;
   }
 
   /** An agent that goes on exactly as the one that was saved would have. */

@@ -19,6 +19,7 @@ export interface StepResult {
 export interface Environment {
   /** Starts an episode and returns its first observation. */
   reset(seed?: number): Observation;
+  /** Takes an action, and returns what follows. */
   step(action: number): StepResult;
 }
 
@@ -28,6 +29,9 @@ export function checkObservation(name: string, observation: Observation, shape: 
     const found = observation?.length === undefined ? `is ${show(observation)}` : `holds ${observation.length}`;
     throw new RangeError(`${name} must be a flat list of ${sizeOf(shape)} numbers, shape ${show(shape)}, but ${found}`);
   }
+  // A typed array would turn null and "" into zeros.
+  const odd = Array.isArray(observation) ? observation.findIndex((value) => typeof value !== "number") : -1;
+  if (odd >= 0) throw new TypeError(`${name} must hold numbers, but has ${show(observation[odd])} at [${odd}]`);
   const data = new Float32Array(observation);
   requireFinite(name, { data, shape });
   return data;

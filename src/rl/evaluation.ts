@@ -7,6 +7,7 @@ import { checkObservation, checkStep, type Environment, type Observation } from 
 /** Acts without exploring. */
 export interface GreedyPolicy {
   readonly model: Model;
+  /** The index of the action of the highest value. */
   act(observation: Observation): number;
   /** Forgets earlier observations. */
   resetState(): void;

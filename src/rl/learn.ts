@@ -57,8 +57,9 @@ export async function learn(agent: Agent, environment: Environment, options: Lea
     const action = agent.explore();
     if (accelerator) agent.remember(action, environment.step(action));
     else agent.observe(action, environment.step(action));
-    if (accelerator?.isDue || step === end - 1) await accelerator?.catchUp();
-    if (evaluate && step % evaluateEvery === 0) await agent.keepIfBest(evaluate);
+    const evaluates = evaluate && step % evaluateEvery === 0;
+    if (accelerator?.isDue || evaluates || step === end - 1) await accelerator?.catchUp();
+    if (evaluates) await agent.keepIfBest(evaluate);
     if (!slicer.due) continue;
     await onProgress?.(agent.progress);
     await slicer.pause();

@@ -43,7 +43,9 @@ function conclusion(outcome: Outcome, findings: Findings): string {
 function constantPolicy({ constantAction, actionCounts }: Findings): string {
   if (constantAction === null) return "";
   const counts = Object.entries(actionCounts).map(([action, count]) => `${action} ${count}`);
-  return `The policy is constant: it only ever chooses to ${constantAction} (${counts.join(", ")}).`;
+  const habit =
+    constantAction === "buy" || constantAction === "sell" ? `only ever ${constantAction}s` : "never opens a position";
+  return `The policy is constant: it ${habit} (${counts.join(", ")}).`;
 }
 
 function rolloverWarning({ rollover }: Findings): string {

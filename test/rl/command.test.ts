@@ -51,6 +51,16 @@ describe.concurrent("the train command", () => {
     expect(json).toMatchObject({ steps, updates: stopped.json.updates + 2, model: "mine.nnw" });
   });
 
+  it("keeps an interrupted run when --resume is forgotten, and never saves a model over its checkpoint", async () => {
+    const { run, read } = workspace();
+    await run(FOREVER, (name, child) => name === CHECKPOINT && !child.killed && child.kill("SIGINT"));
+    const interrupted = read(CHECKPOINT);
+    expect((await run(`train ABC_H1.csv --resume ${CHECKPOINT} --out ${CHECKPOINT}`)).stderr).toMatch("is an input");
+    const { json } = await run("train ABC_H1.csv --steps 200");
+    expect(json.warnings).toContainEqual(expect.stringContaining("--resume ABC_H1_compact.interrupted.icm"));
+    expect(read("ABC_H1_compact.interrupted.icm").equals(interrupted)).toBe(true);
+  });
+
   it("leaves a whole checkpoint when it is killed during a save", async () => {
     const { run, folder } = workspace();
     const killed = await run(FOREVER, (name, child) => {

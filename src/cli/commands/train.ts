@@ -2,15 +2,15 @@ import { extname, parse } from "node:path";
 import { type Command, Option } from "commander";
 import { ACTIONS } from "../../backtest/actions.ts";
 import { inferTimeframe, timeframeName } from "../../candles/timeframe.ts";
-import { parseFile, writeFileAtomically } from "../../node/files.ts";
+import { writeFileAtomically } from "../../node/files.ts";
 import { count, decimal, money } from "../../report/format.ts";
 import { trainingReport } from "../../report/report.ts";
 import { REWARDS } from "../../rl/trading/environment.ts";
 import { PRESET_NAMES } from "../../rl/trading/presets.ts";
 import type { Finding } from "../../rl/trading/survey.ts";
 import { type AgentTraining, type TrainingProgress, type TrainOptions, train } from "../../rl/trading/train.ts";
-import { readContainer } from "../../serialize/read-container.ts";
 import { addCandleFlags, type CandleFile, type CandleFlags, openCandles } from "../candle-file.ts";
+import { checkpointWriter, loadCheckpoint } from "../checkpoint-file.ts";
 import {
   addFlags,
   addThreadsFlag,
@@ -71,10 +71,13 @@ export function addAgentFlags(command: Command): void {
 async function run(path: string, flags: Flags): Promise<void> {
   const file = await openCandles(path, flags);
   const paths = outputPaths(path, file, flags);
-  const existing = await Promise.all(Object.values(paths).map((output) => checkOutput(output, [path])));
   const inputs = typeof flags.resume === "string" ? [path, flags.resume] : [path];
+  const existing = await Promise.all(
+    Object.values(paths).map((output) => checkOutput(output, output === paths.checkpoint ? [path] : inputs)),
+  );
   const saveReports = await prepareReports(flags, [...inputs, ...Object.values(paths)]);
   const resume = flags.resume && (await loadCheckpoint(flags.resume === true ? paths.checkpoint : flags.resume));
+  const checkpoints = await checkpointWriter(paths.checkpoint, Boolean(resume));
 
   const show = progressBar();
   const result = await train(file.candles, {
@@ -85,9 +88,14 @@ async function run(path: string, flags: Flags): Promise<void> {
     accelerate: flags.gpu ? (await import("../../webgpu/index.ts")).useWebGpu : undefined,
     signal: abortOnInterrupt(),
     onProgress: (progress) => show(Math.min(1, progress.steps / progress.total), describeProgress(progress)),
-    onCheckpoint: (checkpoint) => writeFileAtomically(paths.checkpoint, checkpoint),
+    onCheckpoint: checkpoints.write,
   });
   clearProgress();
+  if (result.stopReason === "aborted" && result.updates === 0) {
+    console.error("Interrupted before anything was learned, so no model was saved. Add --resume to go on.");
+    process.exitCode = INTERRUPTED;
+    return;
+  }
   await writeFileAtomically(paths.model, result.model);
   if (result.curiosity) {
     await writeFileAtomically(paths.forward, result.curiosity.forward);
@@ -97,7 +105,7 @@ async function run(path: string, flags: Flags): Promise<void> {
 
   const { design, steps, updates, seconds, stopReason, hurdle, actionCounts, relations } = result;
   const files = [paths.model, ...(result.curiosity ? [paths.forward, paths.inverse] : []), paths.checkpoint];
-  const warnings = [...file.warnings, ...result.warnings];
+  const warnings = [...file.warnings, ...checkpoints.warnings, ...result.warnings];
   const learning = { preset: design.preset, steps, updates, seconds, stopReason, hurdle, actionCounts, relations };
   print(flags.json, { ...assessmentJson(result), ...learning, warnings, model: paths.model, files }, () => [
     `${file.title}\n${describeRun(result)}`,
@@ -110,14 +118,6 @@ async function run(path: string, flags: Flags): Promise<void> {
   if (stopReason !== "aborted") return;
   console.error(`Interrupted at step ${count(steps)}. Add --resume to the same command to go on.`);
   process.exitCode = INTERRUPTED;
-}
-
-/** It is checked here, so that a complaint names the file. */
-function loadCheckpoint(path: string): Promise<Uint8Array> {
-  return parseFile(path, (bytes) => {
-    readContainer(bytes, ["icm"]);
-    return bytes;
-  });
 }
 
 /** A later Ctrl-C ends the command at once. One that comes straight away is npm passing the first on. */

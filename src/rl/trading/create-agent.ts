@@ -10,6 +10,7 @@ import { survey } from "./survey.ts";
 
 /** In deviations. A spike must not swamp the rest of the window. */
 const LARGEST_INPUT = 5;
+const TAIL_KAPPA = 0.01;
 const STEPS_FOR_ACCOUNT_SCALE = 5000;
 
 interface Choices {
@@ -30,6 +31,8 @@ export function createAgent(environment: TradingEnvironment, preset: Preset, bar
     encoder: [scaling(environment), ...preset.encoder(layout, heads)],
     ...preset.head,
     ...preset.learning(bars),
+    // A wide Huber loss learns the mean sooner, but draws in the tail that a risk-averse agent acts on.
+    ...(choices.cvar < 1 && { kappa: TAIL_KAPPA }),
     seed: choices.seed,
     cvar: choices.cvar,
     curiosity: choices.curiosity && preset.curiosity,

@@ -101,6 +101,7 @@ export class TradingEnvironment implements Environment {
     return this.#observe();
   }
 
+  /** Fills the action at the next open, and runs to that bar's close. */
   step(action: number): StepResult & { observation: Float32Array } {
     if (this.#bar >= this.#lastBar) throw new Error("No episode is under way; call reset() first");
     const broker = this.#broker;
@@ -111,6 +112,7 @@ export class TradingEnvironment implements Environment {
     return { observation: this.#observe(), reward, terminated: false, truncated: this.#bar === this.#lastBar };
   }
 
+  /** Where the episode stands, as plain JSON. */
   snapshot(): TradingSnapshot {
     return { bar: this.#bar, lastBar: this.#lastBar, broker: this.#broker.snapshot() };
   }

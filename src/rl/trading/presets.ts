@@ -97,7 +97,7 @@ const article: Preset = {
 /** The names of the agent's designs. */
 export const PRESET_NAMES = ["compact", "article"] as const;
 
-/** One of {@link PRESET_NAMES}. */
+/** `"compact"` attends over the bars themselves; `"article"` is the original's network in full. */
 export type PresetName = (typeof PRESET_NAMES)[number];
 
 export const PRESETS: Record<PresetName, Preset> = { compact, article };

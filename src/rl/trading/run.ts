@@ -133,11 +133,18 @@ function environmentFor({ candles, record }: TrainingSet, { preset, recipe, rewa
   });
 }
 
-function fingerprintOf({ candles: { time, open, high, low, close, volume }, record }: TrainingSet): number {
-  return [time, open, high, low, close, volume].reduce(
+function fingerprintOf({ candles, record }: TrainingSet): number {
+  const { time, open, high, low, close, volume, spread, extra = {} } = candles;
+  return [time, open, high, low, close, volume, ...(spread ? [spread] : []), ...Object.values(extra)].reduce(
     (sum, { buffer, byteOffset, byteLength }) => crc32.buf(new Uint8Array(buffer, byteOffset, byteLength), sum),
     crc32.str(JSON.stringify(record.terms)),
   );
+}
+
+/** Whether a checkpoint holds a run on candles that has steps left to take. */
+export function isUnfinished(checkpoint: Bytes): boolean {
+  const { learner, progress } = Agent.load(checkpoint);
+  return progress.steps < (readSection(learner.online, RUN_SECTION)?.state.steps ?? 0);
 }
 
 function readRun(bytes: Bytes, fingerprint: number) {
