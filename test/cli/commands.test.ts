@@ -3,7 +3,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { randomWalk } from "../../src/validate/index.ts";
+import { randomWalk, relationMarket } from "../../src/validate/index.ts";
+import { candlesToCsv } from "../support/workspace.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "candlenet-"));
 const read = (name) => readFileSync(join(folder, name));
@@ -55,8 +56,9 @@ describe("the command line", () => {
   });
 
   it("warms an agent up on the bars before --from", async () => {
-    const { outOfSample } = await json("train ABC_H1.csv --steps 400 --validation 0 --out agent.nnw");
-    const held = await json(`backtest agent.nnw ABC_H1.csv --from ${rows[2100][0].slice(0, 16)}`);
+    write("EDGE_H1.csv", candlesToCsv(relationMarket({ bars: 3000, strength: 1 }).candles));
+    const { outOfSample } = await json("train EDGE_H1.csv --steps 4000 --validation 0 --out agent.nnw");
+    const held = await json(`backtest agent.nnw EDGE_H1.csv --from ${rows[2100][0].slice(0, 16)}`);
     expect(held.metrics).toEqual(outOfSample);
     expect(outOfSample.trades).toBeGreaterThan(0);
   });
