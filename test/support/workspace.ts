@@ -26,7 +26,8 @@ export async function outputOf(cwd, program, ...parameters) {
 /** The path of the package's tarball. Packing in place would rebuild dist under the other tests. */
 export async function packInto(folder) {
   const { files } = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
-  await outputOf(repository, "cp", "-r", ...files, "package.json", "README.md", "LICENSE", folder);
+  const roots = new Set(files.map((pattern) => pattern.split("/")[0]));
+  await outputOf(repository, "cp", "-r", ...roots, "package.json", "README.md", "LICENSE", folder);
   await outputOf(folder, "npm", "pack", "--ignore-scripts");
   return join(
     folder,
