@@ -55,7 +55,8 @@ describe.skipIf(!hasChromium)("the playground", () => {
 
   async function start(page, method, effort) {
     await page.check(`[value=${method}]`);
-    await page.fill("[name=effort]", String(effort));
+    // Typing would leave a node in the browser's undo history each time.
+    await page.evaluate(`document.querySelector("[name=effort]").value = ${effort}`);
     await page.click("#start");
   }
 
@@ -201,9 +202,13 @@ describe.skipIf(!hasChromium)("the playground", () => {
       return sizes.reduce((total, kilobytes) => total + kilobytes / 1024, 0);
     }
 
-    const [before, after] = [await sizeAfter(4), await sizeAfter(20)];
+    // Chromium's allocator fills up over the first twenty, and then swings by 10 MB, so take the mean of three more rounds.
+    const before = await sizeAfter(20);
+    const counters = await tab.send("Memory.getDOMCounters");
+    const after = await sizeAfter(3 * 20);
     console.log(`${before.toFixed()} MB before, ${after.toFixed()} MB after`);
-    expect(after - before).toBeLessThan(20);
+    expect((after - before) / 3).toBeLessThan(20);
+    expect(await tab.send("Memory.getDOMCounters")).toEqual(counters);
     expect([await page.isVisible("#run"), await page.isVisible("#error")]).toEqual([false, false]);
-  });
+  }, 600_000);
 });
