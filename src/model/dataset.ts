@@ -111,33 +111,20 @@ export function writeBatch(column: SampleColumn, batch: Float32Array, start: num
     batch.set(values.length === length ? values : values.subarray(start * size, start * size + length));
     return;
   }
-  if (order && size <= FEW) gatherShortRows(values, stride, size, batch, start, order);
-  else {
-    for (let to = 0, row = start; to < length; to += size, row++) {
-      const from = (order ? order[row] : row) * stride;
-      batch.set(values.subarray(from, from + size), to);
-    }
+  for (let to = 0, row = start; to < length; to += size, row++) {
+    const from = (order ? order[row] : row) * stride;
+    if (order && size <= FEW) copyShortRow(values, from, batch, to, size);
+    else batch.set(values.subarray(from, from + size), to);
   }
 }
 
-/** Unrolled, since for a tiny network this is a good part of the whole step. */
-function gatherShortRows(
-  values: Float32Array,
-  stride: number,
-  size: number,
-  batch: Float32Array,
-  start: number,
-  order: Int32Array,
-): void {
-  const { length } = batch;
-  for (let to = 0, row = start; to < length; to += size, row++) {
-    const from = order[row] * stride;
-    batch[to] = values[from];
-    if (size > 1) batch[to + 1] = values[from + 1];
-    if (size > 2) batch[to + 2] = values[from + 2];
-    if (size > 3) batch[to + 3] = values[from + 3];
-    for (let at = 4; at < size; at++) batch[to + at] = values[from + at];
-  }
+/** Unrolled, since for a tiny network a loop over so few numbers is a good part of the whole step. */
+export function copyShortRow(source: Float32Array, from: number, target: Float32Array, to: number, size: number): void {
+  target[to] = source[from];
+  if (size > 1) target[to + 1] = source[from + 1];
+  if (size > 2) target[to + 2] = source[from + 2];
+  if (size > 3) target[to + 3] = source[from + 3];
+  for (let at = 4; at < size; at++) target[to + at] = source[from + at];
 }
 
 /** Copies of some samples: a tensor for each column. */

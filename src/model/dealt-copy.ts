@@ -1,5 +1,5 @@
 import { sizeOf } from "../graph/shape.ts";
-import { columnsOf, type Dataset } from "./dataset.ts";
+import { columnsOf, copyShortRow, type Dataset } from "./dataset.ts";
 import type { Work } from "./evaluator.ts";
 
 /** A longer sample fills a line of the processor's cache, and takes a network longer to learn than to fetch. */
@@ -46,14 +46,8 @@ export class DealtCopy {
   }
 }
 
-/** Unrolled, since a loop over so few numbers costs more than their copies. */
 function scatterRows(values: Float32Array, size: number, copy: Float32Array, places: Int32Array): void {
-  for (let row = 0, from = 0; row < places.length; row++, from += size) {
-    const to = places[row] * size;
-    copy[to] = values[from];
-    if (size > 1) copy[to + 1] = values[from + 1];
-    if (size > 2) copy[to + 2] = values[from + 2];
-    if (size > 3) copy[to + 3] = values[from + 3];
-    for (let at = 4; at < size; at++) copy[to + at] = values[from + at];
+  for (let row = 0; row < places.length; row++) {
+    copyShortRow(values, row * size, copy, places[row] * size, size);
   }
 }
